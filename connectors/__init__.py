@@ -1,0 +1,1 @@
+"""All that touches the outside: readers, parsers, graph databases, exports and clusters."""

@@ -1,0 +1,1 @@
+"""Turn English documents into a knowledge graph and propose its missing links."""

@@ -1,0 +1,1 @@
+"""Plain records that pass between stages, connectors and the facade."""
