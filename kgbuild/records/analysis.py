@@ -41,6 +41,8 @@ class Pair(NamedTuple):
     second_span: tuple[int, int]
     path: str
     """The textual relation: the dependency path from the first to the second, or "" if an entity blocks it."""
+    embedding: bytes
+    """The path's GloRE embedding in float16, or nothing if there is no path."""
     phrase: str
     """The path's words, readable: "was born in"."""
     predicate: str

@@ -1,0 +1,1 @@
+"""Parsers. Each yields the same sentences in Universal Dependencies."""

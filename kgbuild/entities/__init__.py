@@ -1,0 +1,1 @@
+"""Mentions to entities, within a document and across documents."""

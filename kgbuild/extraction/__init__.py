@@ -1,0 +1,1 @@
+"""The contextual extractor, which finds mentions and scores their pairs."""

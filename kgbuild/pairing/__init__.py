@@ -1,0 +1,1 @@
+"""Pairs of mentions and the dependency paths between them."""

@@ -1,0 +1,1 @@
+"""Text to sentences: what is done before and after any parser."""

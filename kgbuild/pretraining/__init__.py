@@ -1,0 +1,1 @@
+"""Building a pre-trained model from labelled sentences, a corpus and a knowledge base."""
