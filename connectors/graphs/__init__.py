@@ -1,0 +1,1 @@
+"""Graph databases: projections of the ledger that answer Cypher."""
