@@ -1,0 +1,70 @@
+"""Filtered ranks of held-out triples, under the very scores that order predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kgbuild.completion.candidates import Candidates, candidates_in_batches
+from kgbuild.completion.edges import Edges
+from kgbuild.completion.evidence import Evidence
+from kgbuild.completion.model import CompletionModel
+from kgbuild.completion.ragged import Floats, Ints, between, spans
+from kgbuild.completion.records import Evaluation, Link, Metrics
+
+_SHORTLISTED = 1000.0
+"""Lifts every candidate above the entities that only the factorization scores."""
+
+
+def evaluate(model: CompletionModel, triples: Sequence[Link], *, also_true: Sequence[Link] = ()) -> Evaluation:
+    """Facts, the other triples and `also_true` don't count against an answer. Tied answers share their mean rank."""
+    ranks = rank_triples(model, triples, also_true)
+    return Evaluation(len(triples), int(np.isinf(ranks[0]).sum()), metrics(ranks.ravel()), metrics(ranks[0]))
+
+
+def rank_triples(model: CompletionModel, triples: Sequence[Link], also_true: Sequence[Link] = ()) -> Floats:
+    """[2, triples]: the rank of each object, then of each subject; infinite where the model lacks a part."""
+    exam = Exam(model.evidence, triples, also_true)
+    ranks = np.full(2 * len(triples), np.inf)
+    for batch, candidates in candidates_in_batches(model.evidence, exam.sources, exam.labels):
+        rows, found = exam.ranks(batch, candidates, model.combination.scores(candidates, exam.labels[batch]))
+        ranks[rows] = found
+    return ranks.reshape(2, -1)
+
+
+def metrics(ranks: Floats) -> Metrics:
+    count = max(len(ranks), 1)
+    return Metrics(float((1 / ranks).sum() / count), *(float((ranks <= top).sum() / count) for top in (1, 3, 10)))
+
+
+class Exam:
+    """The distinct questions that some triples pose, from both ends."""
+
+    def __init__(self, evidence: Evidence, triples: Sequence[Link], also_true: Sequence[Link]) -> None:
+        vocabulary, facts = evidence.graph.vocabulary, evidence.graph.facts
+        numbered = vocabulary.number(triples)
+        known = np.flatnonzero((numbered >= 0).all(1))
+        sources, labels, answers = vocabulary.both_ways(numbered[known]).T
+        keys, questions = np.unique(sources * facts.label_count + labels, return_inverse=True)
+        order = np.argsort(questions)
+        self.sources, self.labels = np.divmod(keys, max(facts.label_count, 1))
+        self._questions, self._answers = questions[order], answers[order]
+        self._rows = np.concatenate([known, known + len(triples)])[order]
+        self._true: list[Edges] = [facts, vocabulary.edges(vocabulary.number([*triples, *also_true]))[0]]
+        self._embeddings = evidence.embeddings
+
+    def ranks(self, batch: slice, candidates: Candidates, scores: Floats, *, rest: bool = True) -> tuple[Ints, Floats]:
+        """The rows that a batch of questions settles, and their ranks. Without `rest`, all but the candidates tie."""
+        sources, labels = self.sources[batch], self.labels[batch]
+        table = (rest * self._embeddings.queries(sources, labels)) @ self._embeddings.entities.T
+        table = table.astype(float)
+        table[candidates.questions, candidates.answers] = scores.astype(float) + _SHORTLISTED
+        questions, items = spans(*between(self._questions, batch.start + np.arange(len(sources))))
+        own = table[questions, self._answers[items]]
+        for edges in self._true:
+            owners, found = edges.follow(sources, labels)
+            table[owners, edges.targets[found]] = -np.inf
+        ranks = [
+            1 + (np.count_nonzero(table[question] > score) + np.count_nonzero(table[question] >= score)) / 2
+            for question, score in zip(questions, own, strict=True)
+        ]
+        return self._rows[items], np.array(ranks)

@@ -1,0 +1,96 @@
+"""The links that a graph most likely lacks."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from kgbuild.completion.candidates import candidates_in_batches
+from kgbuild.completion.model import CompletionModel
+from kgbuild.completion.ragged import Floats, Ints
+from kgbuild.completion.reasons import explain
+from kgbuild.completion.records import Proposal
+from kgbuild.factorization.scoring import SCORINGS, score
+from kgbuild.records.graph import Direction
+
+MAX_QUESTIONS = 40_000
+"""`predict_all` asks this many questions at most: the most promising."""
+
+
+def predict(
+    model: CompletionModel,
+    entity: str,
+    *,
+    relation: int | None = None,
+    direction: Direction = "both",
+    top: int = 10,
+    min_probability: float = 0.0,
+) -> list[Proposal]:
+    """One entity's missing links, best first. Rival values of a single-valued relation come only if it is named."""
+    number = model.evidence.graph.vocabulary.entity(entity)
+    if number is None:
+        return []
+    labels = _wanted_labels(model, relation, direction)
+    if relation is None:
+        sources, labels, _ = model.evidence.questions(np.array([number]), labels)
+    else:
+        sources = np.full(len(labels), number)
+    triples, probabilities = _answer(model, sources, labels, top, min_probability)
+    return list(islice(_proposals(model, triples, probabilities, top, direction, rivals=relation is not None), top))
+
+
+def predict_all(
+    model: CompletionModel, *, relation: int | None = None, top: int = 100, min_probability: float = 0.0
+) -> list[Proposal]:
+    """The whole graph's missing links, best first."""
+    sources, labels, promise = model.evidence.all_questions(_wanted_labels(model, relation, "both"))
+    asked = np.sort(np.argsort(-promise, kind="stable")[:MAX_QUESTIONS])
+    triples, probabilities = _answer(model, sources[asked], labels[asked], top, min_probability)
+    return list(islice(_proposals(model, triples, probabilities, top, "both", rivals=False), top))
+
+
+def _wanted_labels(model: CompletionModel, relation: int | None, direction: Direction) -> Ints:
+    vocabulary = model.evidence.graph.vocabulary
+    forward = np.array([label for r, label in vocabulary.forward_labels.items() if relation in (None, r)], np.int64)
+    backward = vocabulary.inverses[forward]
+    return {"out": forward, "in": backward, "both": np.union1d(forward, backward)}[direction]
+
+
+def _answer(model: CompletionModel, sources: Ints, labels: Ints, top: int, least: float) -> tuple[Ints, Floats]:
+    """Source, label and answer [n, 3] with their probabilities, best first; enough to leave `top` after weeding."""
+    triples, probabilities = [], []
+    for batch, candidates in candidates_in_batches(model.evidence, sources, labels):
+        found = model.combination.probabilities(candidates, labels[batch])
+        kept = np.argsort(-found, kind="stable")[: min(np.count_nonzero(found >= least), 1000 + 4 * top)]
+        asked = batch.start + candidates.questions[kept]
+        triples.append(np.column_stack([sources[asked], labels[asked], candidates.answers[kept]]))
+        probabilities.append(found[kept])
+    order = np.argsort(-np.concatenate(probabilities), kind="stable")
+    return np.vstack(triples)[order], np.concatenate(probabilities)[order]
+
+
+def _proposals(
+    model: CompletionModel, triples: Ints, probabilities: Floats, top: int, direction: Direction, *, rivals: bool
+) -> Iterator[Proposal]:
+    """Each link once, and only if it has a reason."""
+    graph, embeddings = model.evidence.graph, model.evidence.embeddings
+    taken: set[tuple[int, ...]] = set()
+    start, step = 0, min(top + top // 2 + 1, 256)
+    while start < len(triples):
+        batch = triples[start : start + step]
+        explained = zip(batch.tolist(), probabilities[start:], explain(model.evidence, *batch.T), strict=False)
+        for (source, label, answer), probability, reasons in explained:
+            inverse = int(graph.inverses[label])
+            claims = {(source, label, answer), (answer, inverse, source)}
+            claims |= {claim[:2] for claim in claims if graph.single[claim[1]] and not rivals}
+            if not reasons or claims & taken:
+                continue
+            taken |= claims
+            if label % 2 or (label == inverse and direction == "in"):
+                source, label, answer = answer, inverse, source
+            vectors = embeddings.entities[source], embeddings.relations[label], embeddings.entities[answer]
+            factorization_score = float(score(SCORINGS[embeddings.scoring], *vectors))
+            yield Proposal(
+                graph.vocabulary.link(source, label, answer), float(probability), factorization_score, reasons
+            )
+        start, step = start + step, 256

@@ -1,0 +1,86 @@
+"""How much work a graph gets. Nothing here is for the user to tune."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kgbuild.factorization.embeddings import Recipe
+
+HIDDEN_SHARE = 0.1
+"""The share of facts that is hidden to learn the combination, and so the scale of every probability."""
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """Limits on answering one question, such as "where was Obama born?"."""
+
+    candidates: int
+    """How many answers each source of evidence may put forward."""
+    pool: int
+    """The factorization chooses among this many entities, the best connected."""
+    breadth: int
+    """The most paths followed for one rule, and the most facts read of one entity."""
+    hops: int
+    """The length of the random walks that measure closeness."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mining:
+    length: int
+    """The longest path in a rule."""
+    rules: int
+    """The most rules of each length for one label."""
+    samples: int
+    """Facts and questions sampled for one label."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    recipe: Recipe
+    search: Search
+    mining: Mining
+    folds: int
+    """How many tenths are hidden in turn."""
+    questions: int
+    """The most questions with a hidden answer that the combination learns from."""
+    passes: int
+    """How many times it goes through them."""
+
+
+def choose_settings(facts: int, entities: int, relations: int, *, imported: bool, thorough: bool) -> Settings:
+    """Counts are of what has a fact. A graph that is mostly imported is complete enough to repay a wide search."""
+    facts, relations = max(facts, 1), max(relations, 1)
+    dense = facts >= 6 * entities
+    wide = imported and thorough
+    if wide:
+        recipe = Recipe(
+            dimension=512 if dense else 256,
+            epochs=int(np.clip(8_000_000 // facts, 4, 40)),
+            batch_size=int(np.clip(facts // 40, 64, 1024)),
+            rate=0.15 if dense else 0.3,
+            regularization=0.08 if not dense else 0.04 if facts > 100_000 else 0.015,
+            relation_weight=min(2.0, relations / 120),
+        )
+        search = Search(candidates=40, pool=50_000, breadth=256, hops=2 if dense else 4)
+        mining = Mining(length=3 if dense else 5, rules=60 if dense else 150, samples=max(100, 100_000 // relations))
+    else:
+        recipe = Recipe(
+            dimension=64 if dense else 32,
+            epochs=int(np.clip((4_000_000 if thorough else 300_000) // facts, 4, 40 if thorough else 10)),
+            batch_size=int(np.clip(facts // 4, 256, 1024)),
+            negatives=256,
+            rate=0.3,
+            regularization=0.02 if dense else 0.05,
+            relation_weight=0.0,
+            text_share=0.5,
+        )
+        search = Search(candidates=10, pool=2048, breadth=48, hops=2)
+        mining = Mining(length=3, rules=12, samples=max(50, (100_000 if thorough else 20_000) // relations))
+    return Settings(
+        recipe,
+        search,
+        mining,
+        folds=int(np.clip((30_000 if thorough else 3_000) // facts, 1, 5 if thorough else 2)),
+        questions=40_000 if thorough else int(np.clip(facts // 5, 4_000, 16_000)),
+        passes=16 if thorough else 8,
+    )
