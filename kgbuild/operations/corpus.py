@@ -1,0 +1,107 @@
+"""The archive's analyses side by side: their sentences as chunks, and their pairs between the graph's entities."""
+
+import hashlib
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgbuild.ledger.archive import Archive
+from kgbuild.ledger.ledger import DocumentEntry
+from kgbuild.ledger.snapshot import PathRow
+from kgbuild.operations.directory import Directory
+from kgbuild.records.analysis import Analysis, LinkedPair, Statement
+from kgbuild.records.graph import Chunk, Evidence
+from kgbuild.records.text import Document
+
+EXAMPLES_PER_PATH = 3
+
+
+class Source(NamedTuple):
+    analysis: Analysis
+    chunks: list[Chunk]
+    """One for each passage."""
+
+
+def load_sources(archive: Archive, documents: Iterable[DocumentEntry], recipe: str) -> dict[str, Source]:
+    sources = {}
+    for entry in documents:
+        analysis, document = archive.analysis(recipe, entry.digest), archive.text(entry.digest)
+        sources[entry.path] = Source(analysis, [_chunk(entry.path, document, *span) for span in analysis.passages])
+    return sources
+
+
+def _chunk(path: str, document: Document, start: int, end: int) -> Chunk:
+    text = document.text[start:end]
+    id_ = hashlib.blake2b(f"{path}\0{start}\0{text}".encode(), digest_size=8).hexdigest()
+    return Chunk(id_, path, start, end, text, bisect_right(document.page_starts, start) or None)
+
+
+def path_vectors(rows: Sequence[PathRow]) -> NDArray[np.float32]:
+    packed = np.frombuffer(b"".join(row.embedding for row in rows), np.float16)
+    return packed.reshape(len(rows), -1 if rows else 0).astype(np.float32)
+
+
+class Corpus:
+    def __init__(self, sources: Mapping[str, Source], directory: Directory) -> None:
+        self.chunks = [chunk for source in sources.values() for chunk in source.chunks]
+        self.mentions: list[tuple[str, str]] = []
+        self.pairs: list[LinkedPair] = []
+        self._chunks_of_pairs: list[list[Chunk]] = []
+        for path, (analysis, chunks) in sources.items():
+            ids = directory.of_referents[path]
+            types = [directory.entities[id_].type for id_ in ids]
+            self.mentions += dict.fromkeys(
+                (id_, chunks[passage].id)
+                for id_, referent in zip(ids, analysis.referents, strict=True)
+                for passage in referent.passages
+            )
+            linked = [
+                LinkedPair(ids[pair.first], ids[pair.second], types[pair.first], types[pair.second], pair)
+                for pair in analysis.pairs
+                if ids[pair.first] != ids[pair.second]
+            ]
+            self.pairs += linked
+            self._chunks_of_pairs += [chunks] * len(linked)
+
+    def chunk_of(self, pair: int) -> Chunk:
+        return self._chunks_of_pairs[pair][self.pairs[pair].pair.passage]
+
+    def evidence(self, sources: Sequence[tuple[int, bool]]) -> tuple[Evidence, ...]:
+        """Each sentence once: those that state the fact, and then those that name an end for them."""
+        cited: dict[str, Evidence] = {}
+        for index, first_is_subject in sources:
+            pair, chunk = self.pairs[index].pair, self.chunk_of(index)
+            if chunk.id not in cited:
+                spans = [(start - chunk.start, end - chunk.start) for start, end in (pair.first_span, pair.second_span)]
+                cited[chunk.id] = Evidence(chunk, spans[not first_is_subject], spans[first_is_subject])
+        for index, _ in sources:
+            for passage in self.pairs[index].pair.antecedents:
+                chunk = self._chunks_of_pairs[index][passage]
+                cited.setdefault(chunk.id, Evidence(chunk))
+        return tuple(cited.values())
+
+    def path_rows(self, statements: Iterable[Statement]) -> list[PathRow]:
+        """Each textual relation once, the commonest first."""
+        uses: dict[str, list[int]] = {}
+        for index, linked in enumerate(self.pairs):
+            uses.setdefault(linked.pair.path, []).append(index)
+        uses.pop("", None)
+        relations: dict[str, list[int]] = {}
+        for statement in statements:
+            for index, _ in statement.sources:
+                relations.setdefault(self.pairs[index].pair.path, []).append(statement.relation_id)
+        return [
+            PathRow(
+                path,
+                self.pairs[indexes[0]].pair.phrase,
+                len(indexes),
+                Counter(relations[path]).most_common(1)[0][0] if path in relations else None,
+                self.pairs[indexes[0]].pair.embedding,
+                [(*self.pairs[index][:2], self.chunk_of(index).id) for index in indexes[:EXAMPLES_PER_PATH]],
+            )
+            for path, indexes in sorted(uses.items(), key=lambda item: -len(item[1]))
+        ]
