@@ -10,7 +10,7 @@ from kgbuild.ledger.corrections import MergeRelations, RenameRelation
 from kgbuild.ledger.ledger import Ledger
 from kgbuild.records.graph import RESERVED_NAMES, Relation
 
-FIRST_OWN_ID = 10_000
+FIRST_OWN_ID = 1000
 """Lower ids are left to pre-trained models, so that a later one with more relations takes no id that is in use."""
 LONGEST_NAME = 100
 
