@@ -1,0 +1,1 @@
+"""Readers: files to documents, triples, names, terms and marked pairs."""
