@@ -2,7 +2,7 @@
 
 import re
 
-FEWEST_WORDS = 50
+FEWEST_WORDS, FEWEST_DISTINCT_WORDS = 50, 12
 ENGLISH_SHARE = 0.1
 """The words below make up a fifth to a third of English prose, and next to none of any other language's."""
 _ENGLISH = frozenset(
@@ -25,7 +25,7 @@ def foreign_language(text: str) -> str | None:
         return None
     # Names belong to no language: an English list of Polish villages is still English.
     common = [word for word in words if not word.istitle()]
-    if 3 * len(common) < len(words):
+    if 3 * len(common) < len(words) or len(set(common)) < FEWEST_DISTINCT_WORDS:
         return None
     import py3langid
 

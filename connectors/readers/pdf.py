@@ -83,21 +83,30 @@ def _words(text: pypdfium2.PdfTextPage) -> Iterator[tuple[int, Span]]:
     x, y = ctypes.c_double(), ctypes.c_double()
     for match in _WORD.finditer(characters):
         first, last, word = match.start(), match.end() - 1, match[0]
-        raw.FPDFText_GetMatrix(handle, first, matrix)
-        raw.FPDFText_GetCharOrigin(handle, first, x, y)
-        raw.FPDFText_GetFontInfo(handle, first, font, len(font), flags)
-        nominal = raw.FPDFText_GetFontSize(handle, first)
+        # A footnote's mark may come first, so the first letter speaks for the word.
+        letter = first + next((at for at, character in enumerate(word) if character.isalpha()), 0)
+        raw.FPDFText_GetMatrix(handle, letter, matrix)
+        raw.FPDFText_GetCharOrigin(handle, letter, x, y)
+        raw.FPDFText_GetFontInfo(handle, letter, font, len(font), flags)
+        nominal = raw.FPDFText_GetFontSize(handle, letter)
         mark = _NOTE_MARK.search(word)
         if mark and raw.FPDFText_GetFontSize(handle, last) < SUPERSCRIPT_SHARE * nominal:
             word = word[: mark.start()] + "," * mark[0].startswith(",")
+        if letter > first and raw.FPDFText_GetFontSize(handle, first) < SUPERSCRIPT_SHARE * nominal:
+            word = word[letter - first :]
         angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) * 10 % 360
         left, baseline = _upright(x.value, y.value, angle)
-        box = text.get_charbox(last, loose=True)
-        right = max(_upright(*box[:2], angle)[0], _upright(*box[2:], angle)[0])
+        left = min(_extent(text, first, angle)) if letter > first else left
+        right = max(_extent(text, last, angle))
         size = abs(nominal) * math.hypot(matrix.a, matrix.b)
         is_code = bool(flags.value & FIXED_PITCH or _MONOSPACED.search(font.value))
         if size and (word := _spelled(word)):
             yield angle, Span(word, left, right, baseline, size, is_code, bool(_BOLD.search(font.value)))
+
+
+def _extent(text: pypdfium2.PdfTextPage, index: int, angle: int) -> tuple[float, float]:
+    left, bottom, right, top = text.get_charbox(index, loose=True)
+    return _upright(left, bottom, angle)[0], _upright(right, top, angle)[0]
 
 
 def _spelled(word: str) -> str:

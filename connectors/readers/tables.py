@@ -58,19 +58,20 @@ def read_names(path: Path) -> dict[str, str]:
 
 
 def read_terms(path: Path) -> list[Term]:
-    """A term that is listed twice has its first type and all its aliases."""
+    """A term that is listed twice has its first type and all its aliases. "drug" and "Drug" are one type."""
     header, rows = _clean_table(path, _is_term_header, width=2)
     name_column, type_column, alias_column = (
         [column_of(header, names) for names in TERM_COLUMNS] if header else range(3)
     )
     types: dict[str, str] = {}
     aliases: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
     for row in rows:
         name = row.cell(name_column)
         if not name:
             raise InputError(f"{path}, line {row.line}, has no term. Give a term, then its type and aliases if any.")
         listed = [] if alias_column is None else [row.cell(alias_column), *row.cells[len(header) or 3 :]]
-        types[name] = types.get(name) or row.cell(type_column)
+        types[name] = types.get(name) or spellings.setdefault(row.cell(type_column).casefold(), row.cell(type_column))
         aliases.setdefault(name, []).extend(filter(None, map(str.strip, re.split(r"[|;]|, ", "|".join(listed)))))
     if not types:
         raise InputError(f"{path} has no terms. Give one a line, then its type and aliases if any.")
@@ -87,7 +88,7 @@ def _is_term_header(cells: list[str]) -> bool:
 def _clean_table(path: Path, is_header: Callable[[list[str]], bool], width: int) -> Table:
     """Clean cells, without comments. Without a header, columns are counted from the first that has a value."""
     header, rows = read_table(path, is_header, width)
-    rows = [Row(row.line, [*map(clean_line, row.cells)]) for row in rows if not row.cells[0].startswith("# ")]
+    rows = [Row(row.line, [*map(clean_line, row.cells)]) for row in rows if not row.cells[0].startswith(("# ", "```"))]
     rows = [row for row in rows if any(row.cells)]
     if header or not rows or any(row.cells[0] for row in rows):
         return Table(header, rows)

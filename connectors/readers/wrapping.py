@@ -8,7 +8,7 @@ from statistics import median
 
 NARROWEST, WIDEST = 18, 170
 """The widths, in characters, at which text is wrapped."""
-LONGER_THAN_HEADINGS = 40
+LONGER_THAN_HEADINGS = 36
 FULL_SHARE = 0.85
 """Lines copied from a proportional font vary in length, so a full one need not reach the longest."""
 
@@ -33,7 +33,7 @@ def ends_sentence(line: str) -> bool:
 def runs_on(line: str, following: str) -> bool:
     """Whether the wording alone shows that a sentence goes on across the break."""
     first_word = following.split(maxsplit=1)[0]
-    starts_low = first_word[0].islower() and first_word.islower()
+    starts_low = first_word[0].islower() and first_word.islower() and not {"@", "/"} & set(first_word)
     return not ends_sentence(line) and (starts_low or _OPEN_END.search(line[-40:]) is not None)
 
 
@@ -77,6 +77,8 @@ def unwrap(text: str) -> str:
     # In a file that is mostly wrapped, a paragraph too short to show it is wrapped as well.
     is_mostly_wrapped = 2 * sum(len(line) for run, _ in wrapped for line in run) > len(text)
     usual = int(median(width for _, width in wrapped)) if is_mostly_wrapped else 0
+    if not is_mostly_wrapped:  # two or three odd lines among long paragraphs are a list or a caption
+        widths = [width if len(run) > 3 else 0 for run, width in zip(runs, widths, strict=True)]
     mender = Mender(text)
     return "\n".join(
         mender.join("\n".join(paragraph)) if len(paragraph) > 1 else paragraph[0]
