@@ -26,6 +26,8 @@ class Candidates:
     features: NDArray[np.float32]
     beliefs: Floats
     """[n, parts]: the confidence that each part gives by itself, before anything is learned."""
+    unstated: Floats
+    """The confidence of a hint or a prior rule. Text rarely states what they find, so hidden facts can't test them."""
     proposers: Mask
     """[n, parts]: which parts put each answer forward."""
 
@@ -80,13 +82,14 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
     edges = sources[questions], labels[questions], answers
 
     by_paths, by_source, by_answers, hints, readings = (signal.at(keys) for signal in (paths, *alike, *said))
+    imported = graph.imported[edges[1]]
     embedded = _embedding_features(evidence, scores, questions, *edges)
     columns = [
         *embedded,
         *_rule_features(by_paths, questions),
         *_rule_features(by_source, questions),
         *_rule_features(by_answers, questions),
-        _scale(hints[:, 0]),
+        _scale(hints[:, 0] * imported),
         readings[:, 0],
         np.log1p(evidence.text.together.weight(edges[0], 0, answers)),
         *_scale(closeness.at(walker_of[questions] * count + answers), 1e-4).T,
@@ -100,11 +103,13 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
         np.exp(np.minimum(embedded[1], 0)) / 20,
         np.maximum(by_paths[:, 0], by_paths[:, -1]),
         np.maximum(by_source[:, 0], by_answers[:, 0]) / 2,
-        hints[:, 0],
+        hints[:, 0] * imported,
         np.full(len(keys), 1e-3),
     ]
     proposers = np.column_stack([find(np.sort(proposed), keys)[1] for proposed in proposals])
-    return Candidates(questions, answers, np.array(columns, np.float32).T, np.column_stack(beliefs), proposers)
+    unstated = (1 - (1 - hints[:, 0]) * (1 - by_paths[:, -1])) * ~imported
+    features = np.array(columns, np.float32).T.copy()
+    return Candidates(questions, answers, features, np.column_stack(beliefs), unstated, proposers)
 
 
 def _score_pool(evidence: Evidence, sources: Ints, labels: Ints) -> _Scores:

@@ -56,16 +56,20 @@ class Combination:
     ranker: Network
     calibrator: Network
 
-    def scores(self, candidates: Candidates, labels: Ints) -> Floats:
-        """Orders the answers of each question. `labels` are the questions'."""
-        return believed_logits(candidates) + self.ranker(candidates.features, labels[candidates.questions])
+    def logits(self, candidates: Candidates, labels: Ints) -> Floats:
+        """The log odds that each answer is a missing fact. `labels` are the questions'."""
+        scores = ranked(self.ranker, candidates, labels)
+        asked, places, summaries = summarize(candidates, scores)
+        learned = scores + self.calibrator(summaries, labels[asked])[places]
+        logits: Floats = np.logaddexp(learned, np.log(HIDDEN_SHARE * candidates.unstated + 1e-30))
+        return logits
 
     def probabilities(self, candidates: Candidates, labels: Ints) -> Floats:
-        """A question's answers are all shifted alike, so their order is that of `scores`."""
-        scores = self.scores(candidates, labels)
-        asked, places, summaries = summarize(candidates, scores)
-        logits = scores + self.calibrator(summaries, labels[asked])[places]
-        return MAX_PROBABILITY / (1 + np.exp(-np.clip(logits, -60, 60).astype(float)))
+        return MAX_PROBABILITY / (1 + np.exp(-self.logits(candidates, labels).astype(float)))
+
+
+def ranked(ranker: Network, candidates: Candidates, labels: Ints) -> Floats:
+    return believed_logits(candidates) + ranker(candidates.features, labels[candidates.questions])
 
 
 def believed_logits(candidates: Candidates) -> Floats:

@@ -16,7 +16,10 @@ _SHORTLISTED = 1000.0
 
 
 def evaluate(model: CompletionModel, triples: Sequence[Link], *, also_true: Sequence[Link] = ()) -> Evaluation:
-    """Facts, the other triples and `also_true` don't count against an answer. Tied answers share their mean rank."""
+    """Facts, the other triples and `also_true` don't count against an answer. Tied answers share their mean rank.
+
+    A triple that is already a fact ranks first.
+    """
     ranks = rank_triples(model, triples, also_true)
     return Evaluation(len(triples), int(np.isinf(ranks[0]).sum()), metrics(ranks.ravel()), metrics(ranks[0]))
 
@@ -26,7 +29,7 @@ def rank_triples(model: CompletionModel, triples: Sequence[Link], also_true: Seq
     exam = Exam(model.evidence, triples, also_true)
     ranks = np.full(2 * len(triples), np.inf)
     for batch, candidates in candidates_in_batches(model.evidence, exam.sources, exam.labels):
-        rows, found = exam.ranks(batch, candidates, model.combination.scores(candidates, exam.labels[batch]))
+        rows, found = exam.ranks(batch, candidates, model.combination.logits(candidates, exam.labels[batch]))
         ranks[rows] = found
     return ranks.reshape(2, -1)
 
@@ -59,7 +62,10 @@ class Exam:
         table = table.astype(float)
         table[candidates.questions, candidates.answers] = scores.astype(float) + _SHORTLISTED
         questions, items = spans(*between(self._questions, batch.start + np.arange(len(sources))))
-        own = table[questions, self._answers[items]]
+        answers = self._answers[items]
+        # Text may already have given a fact that an imported test set holds out.
+        is_fact = self._true[0].contains(sources[questions], labels[questions], answers)
+        own = np.where(is_fact, np.inf, table[questions, answers])
         for edges in self._true:
             owners, found = edges.follow(sources, labels)
             table[owners, edges.targets[found]] = -np.inf

@@ -29,7 +29,7 @@ class Evidence:
     analogies: Analogies
     text: Text
     company: NDArray[np.float32]
-    """[labels, labels]: the share of entities with one label that have the other; on the diagonal, that have it twice."""
+    """[labels, labels]: the share of entities with one label that have the other, or that have it twice."""
 
     @cached_property
     def pool(self) -> tuple[Ints, NDArray[np.float32]]:

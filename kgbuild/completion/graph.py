@@ -70,6 +70,8 @@ class Graph:
     """[labels, types]: what a label may lead to."""
     single: Mask
     """The labels that lead to one entity at most."""
+    imported: Mask
+    """The labels that have an imported fact."""
     one_way: Mask
     """The labels that can't hold both ways between two entities."""
 
@@ -110,13 +112,12 @@ def index_graph(knowledge: Knowledge) -> Graph:
     relations = _modelled_relations(knowledge)
     entities = sorted(knowledge.entities, key=lambda entity: entity.id)
     imported = {fact.relation for fact in knowledge.facts if fact.imported}
-    symmetric = {relation.id for relation in relations if relation.symmetric}
     inverses = np.arange(2 * len(relations)) ^ 1
-    folded = np.repeat([relation.id in symmetric - imported for relation in relations], 2).astype(bool)
+    folded = _both_labels([relation.symmetric and relation.id not in imported for relation in relations])
     inverses[folded] ^= 1
     vocabulary = Vocabulary([entity.id for entity in entities], [relation.id for relation in relations], inverses)
 
-    mixed = symmetric & imported
+    mixed = imported & {relation.id for relation in relations if relation.symmetric}
     mirrored = [
         fact._replace(subject=fact.object, object=fact.subject)
         for fact in knowledge.facts
@@ -128,9 +129,15 @@ def index_graph(knowledge: Knowledge) -> Graph:
     type_names, types = np.unique(np.array([entity.type for entity in entities], str), return_inverse=True)
     accepts = _accepted_types(relations, type_names.tolist(), types, facts)
     accepts[1::2] &= ~folded[1::2, None]
-    one_way = np.repeat([r.kind == "known" and not r.symmetric and r.id not in imported for r in relations], 2)
+    is_imported = _both_labels([relation.id in imported for relation in relations])
+    one_way = _both_labels([relation.kind == "known" and not relation.symmetric for relation in relations])
     rejected = vocabulary.edges(vocabulary.number(knowledge.rejected))[0]
-    return Graph(vocabulary, facts, rejected, types, accepts, _single_labels(relations, facts), one_way.astype(bool))
+    single = _single_labels(relations, facts)
+    return Graph(vocabulary, facts, rejected, types, accepts, single, is_imported, one_way & ~is_imported)
+
+
+def _both_labels(by_relation: list[bool]) -> Mask:
+    return np.repeat(np.array(by_relation, bool), 2)
 
 
 def _modelled_relations(knowledge: Knowledge) -> list[Relation]:
@@ -157,6 +164,6 @@ def _single_labels(relations: Sequence[Relation], facts: Edges) -> Mask:
     single: Mask = (subjects >= SINGLE_VALUE_EVIDENCE) & (
         subjects == np.bincount(facts.labels, minlength=len(subjects))
     )
-    single &= np.repeat([relation.kind == "imported" for relation in relations], 2).astype(bool)
+    single &= _both_labels([relation.kind == "imported" for relation in relations])
     single[::2] |= np.array([relation.single_valued for relation in relations], bool)
     return single

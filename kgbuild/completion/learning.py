@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from kgbuild.completion.candidates import Candidates, candidates_in_batches
-from kgbuild.completion.combination import Combination, Network, Weights, believed_logits, summarize
+from kgbuild.completion.combination import Combination, Network, Weights, believed_logits, ranked, summarize
 from kgbuild.completion.edges import Edges
 from kgbuild.completion.evidence import Evidence
 from kgbuild.completion.ragged import Floats, Ints, Mask, best, between, distinct, find, spans
@@ -63,8 +63,7 @@ def gather_lessons(evidence: Evidence, hidden: Edges, limit: int) -> list[Lesson
 
 def learn_combination(lessons: Lessons, label_count: int, passes: int) -> Combination:
     ranker = _learn_ranker(lessons, label_count, passes)
-    candidates = lessons.candidates
-    scores = believed_logits(candidates) + ranker(candidates.features, lessons.labels[candidates.questions])
+    scores = ranked(ranker, lessons.candidates, lessons.labels)
     return Combination(ranker, _learn_calibrator(lessons, scores, label_count, passes))
 
 

@@ -62,7 +62,7 @@ def choose_settings(facts: int, entities: int, relations: int, *, imported: bool
             relation_weight=min(2.0, relations / 120),
         )
         search = Search(candidates=40, pool=50_000, breadth=256, hops=2 if dense else 4)
-        mining = Mining(length=3 if dense else 5, rules=60 if dense else 150, samples=max(100, 100_000 // relations))
+        mining = Mining(length=3 if dense else 5, rules=60 if dense else 150, samples=max(100, 60_000 // relations))
     else:
         recipe = Recipe(
             dimension=64 if dense else 32,

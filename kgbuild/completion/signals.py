@@ -26,7 +26,7 @@ class Signal(NamedTuple):
 
 
 def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
-    """Columns: those of `_tally`; the best rule of length 1, 2, 3 and more; paths; walk chance, twice; the best prior."""
+    """Columns: `_tally`; the best rule of length 1, 2, 3 and more; three sums over the paths; the best prior."""
     facts, rules = evidence.graph.facts, evidence.paths
     is_rule = rules.records.any(1)
     parts = [(np.zeros(0, np.int64),) * 2 + (np.zeros(0, np.float32),) * 2 + (np.zeros(0, np.int64),)]

@@ -87,7 +87,7 @@ class Trainer:
                 self._step(batch, examples, inclusion, self.recipe.rate * min(1.0, 2 * left))
 
     def _rows(self, examples: Examples) -> NDArray[np.int64]:
-        """[rows, 2 + ANSWERS_PER_ROW]: subject, relation, objects padded with -1. Paths are numbered after relations."""
+        """[rows, 2 + ANSWERS_PER_ROW]: subject, relation, objects padded with -1. Paths come after relations."""
         mentions = self.random.permutation(examples.mentions)[: int(len(examples.facts) * self.recipe.text_share)]
         triples = self.random.permutation(
             np.vstack([examples.facts, mentions + np.array([0, examples.relation_count, 0])])
