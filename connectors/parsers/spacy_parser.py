@@ -4,13 +4,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import spacy
+from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
+from spacy.training.batchers import minibatch_by_words
+from thinc.api import NumpyOps
 
 from kgbuild.connectors.parsers.clear_to_ud import to_universal
 from kgbuild.records.text import Sentence, Token
 
 # Small batches stay in the processor's cache, which makes them faster as well as leaner.
-BATCH_CHARACTERS = 12_000
+BATCH_CHARACTERS = 6_000
 COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "DEP", "ENT_TYPE"]
 BEGINS_ENTITY = 3
 
@@ -18,9 +21,15 @@ BEGINS_ENTITY = 3
 class SpacyParser:
     def __init__(self, folder: Path) -> None:
         self._pipeline = spacy.load(folder, exclude=["senter"])
+        # thinc's own BLAS falls back to generic kernels on recent processors, where numpy's is three times as fast.
+        operations = NumpyOps(use_blis=False)
+        for _, component in self._pipeline.pipeline:
+            if isinstance(component, TrainablePipe):
+                for layer in component.model.walk():
+                    layer.ops = operations
 
     def parse(self, pieces: Iterable[str]) -> Iterator[list[Sentence]]:
-        for batch in spacy.util.minibatch_by_words(pieces, BATCH_CHARACTERS, tolerance=0):
+        for batch in minibatch_by_words(pieces, BATCH_CHARACTERS, tolerance=0):
             yield from map(_sentences, self._pipeline.pipe(batch))
 
 

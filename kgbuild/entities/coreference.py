@@ -1,0 +1,100 @@
+"""A document's mentions, resolved to the things that it speaks of."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from kgbuild.entities.anaphora import resolve_anaphors
+from kgbuild.entities.discourse import Occurrence, Reading, Thing
+from kgbuild.entities.lexicon import COMMON_SURNAMES, GIVEN_NAMES
+from kgbuild.entities.names import identity_key, is_acronym, name_words
+from kgbuild.entities.naming import DESIGNATORS, canonical_name, group_names
+from kgbuild.entities.people import TITLES, is_part_of, person_name
+from kgbuild.records.analysis import Referent
+from kgbuild.records.mentions import Mention
+from kgbuild.records.text import Sentence
+
+DEFINED_TERMS = frozenset({"company", "corporation", "firm", "bank", "group", "fund", "trust", "issuer", "registrant"})
+
+
+def resolve_mentions(readings: Sequence[Reading]) -> tuple[list[list[Occurrence]], dict[Thing, Referent]]:
+    """Each mention's occurrence, and a referent for each thing. A referent's passages are numbers of readings."""
+    occurrences = [
+        [
+            Occurrence((number, index), sentence, _as_description(mention, sentence), mention.text(sentence))
+            for index, mention in enumerate(mentions)
+        ]
+        for number, (sentence, mentions, _) in enumerate(readings)
+    ]
+    topic = group_names(readings, occurrences)
+    _learn_defined_terms(occurrences)
+    resolve_anaphors(readings, occurrences, topic)
+    things = dict.fromkeys(occurrence.thing for row in occurrences for occurrence in row if occurrence.thing)
+    return occurrences, {thing: _referent(thing, thing is topic) for thing in things}
+
+
+def _as_description(mention: Mention, sentence: Sentence) -> Mention:
+    """ "The Company" has a capital, and is no name."""
+    defined = mention.end - mention.start == 1 and sentence[mention.start].text.lower() in DEFINED_TERMS
+    return mention._replace(anaphor=True, type="Organization") if defined and not mention.term else mention
+
+
+def _learn_defined_terms(occurrences: Sequence[Sequence[Occurrence]]) -> None:
+    """After `Acme (the "Company")`, every "Company" with a capital is Acme."""
+    defined: dict[str, Occurrence] = {}
+    for row in occurrences:
+        for occurrence in row:
+            if occurrence.thing and occurrence.thing.type == "Organization":
+                after = [word.text for word in occurrence.sentence[occurrence.mention.end :][:10]]
+                inside = after[after.index("(") :][:5] if "(" in after else []
+                for word in inside if '"' in inside else ():
+                    if word.istitle() and word.lower() in DEFINED_TERMS:
+                        defined.setdefault(word, occurrence)
+            elif occurrence.mention.anaphor and (name := defined.get(occurrence.text)):
+                occurrence.thing = name.thing
+                occurrence.antecedent = name.place[0] if name.place[0] != occurrence.place[0] else None
+
+
+def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
+    """The spellings that are neither an acronym nor a part of another, commonest first."""
+
+    def is_short(spelling: str) -> bool:
+        if entity_type == "Person":
+            name = person_name(spelling)
+            titled = len(name.words) == 2 and name.words[0] in TITLES and spelling.partition(" ")[2] in spellings
+            return titled or any(is_part_of(name, person_name(other)) for other in spellings if not name.gender)
+        words = set(name_words(spelling))
+        return is_acronym(spelling) or any(words < set(name_words(other)) for other in spellings)
+
+    ranked = sorted(spellings, key=lambda spelling: (-spellings[spelling], len(spelling), spelling))
+    return [spelling for spelling in ranked if not is_short(spelling)] or [min(ranked, key=len)]
+
+
+def _referent(thing: Thing, is_topic: bool) -> Referent:
+    spellings = Counter(occurrence.text for occurrence in thing.occurrences)
+    fixed = next(filter(None, map(canonical_name, thing.occurrences)), None)
+    forms = [fixed] if fixed else full_forms(spellings, thing.type)
+    words = name_words(forms[0])
+    synonyms = [*forms[1:], *filter(is_acronym, spellings)]
+    local = False
+    if thing.type == "Person" and not fixed:
+        for name in map(person_name, forms):
+            if is_topic or (not name.suffix and all(len(word) == 1 for word in name.words[1:-1])):
+                synonyms += name.everyday_forms()
+        titled = [
+            f"{seen.word_before} {seen.text}"
+            for seen in thing.occurrences
+            if seen.word_before.istitle() and seen.word_before.lower().rstrip(".") in TITLES
+        ]
+        spellings.update(titled)
+        local = len(words) == 1 and (words[0] in COMMON_SURNAMES or words[0] in GIVEN_NAMES)
+    elif not fixed and thing.type != "Role":
+        local = len(words) == 1 and words[0] in DESIGNATORS
+    own = identity_key(forms[0])
+    return Referent(
+        forms[0],
+        thing.type,
+        dict(spellings),
+        tuple(sorted({synonym for synonym in synonyms if identity_key(synonym) != own})),
+        local,
+        tuple(sorted({occurrence.place[0] for occurrence in thing.occurrences})),
+    )

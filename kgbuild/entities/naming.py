@@ -1,0 +1,176 @@
+"""Groups a document's names by the thing that they name."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kgbuild.entities.dates import normalize_date
+from kgbuild.entities.discourse import Occurrence, Reading, Thing
+from kgbuild.entities.lexicon import COUNTRIES
+from kgbuild.entities.names import acronyms_of, identity_key, is_acronym, name_key, name_words
+from kgbuild.entities.people import TITLES, is_fuller_form, is_part_of, person_name
+
+LEAST_SAMENESS = 0.85
+HABITUAL_USES = 3
+ALIAS_CUES = frozenset(
+    {"(", "known", "born", "née", "formerly", "called", "or", "name", "aka", "as", "renamed", ";", ":"}
+)
+DESIGNATORS = frozenset(
+    "academy agency airlines army assembly association bank board church club college commission committee company "
+    "corporation council court department firm foundation fund government group holdings hospital house industries "
+    "institute league ministry motors museum navy office parliament party records school senate society state "
+    "systems technologies trust union university".split()
+)
+
+
+def canonical_name(occurrence: Occurrence) -> str | None:
+    """The one name of a term, a date or a country, however it is spelled."""
+    mention = occurrence.mention
+    if mention.term:
+        return mention.term
+    if mention.type == "Date":
+        return normalize_date(occurrence.text)
+    return COUNTRIES.get(occurrence.text) if mention.type == "Place" else None
+
+
+def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occurrence]]) -> Thing | None:
+    """Gives each name its thing, and returns the thing that the document is about, if it opens with one."""
+    things: dict[tuple[str, str], Thing] = {}
+    names = [occurrence for row in occurrences for occurrence in row if not occurrence.mention.anaphor]
+    for name in names:
+        fixed = canonical_name(name)
+        key = name_key(fixed) if fixed else identity_key(name.text)
+        apart = "fixed" if fixed else name.mention.type if name.mention.type in ("Role", "Work") else ""
+        things.setdefault((key, apart), Thing(key)).add(name)
+    free = [thing for (_, apart), thing in things.items() if apart not in ("fixed", "Role")]
+    opening = _opening_name(names)
+    _join_mistyped_works(things)
+    _join_full_names([thing for thing in free if thing.occurrences and thing.type == "Person"], opening)
+    _join_parts_of_names([thing for thing in free if thing.occurrences], opening)
+    _join_declared_aliases(readings, occurrences)
+    _join_short_forms([thing for thing in free if thing.occurrences and thing.type != "Person"])
+    return opening.thing if opening else None
+
+
+def _opening_name(names: Sequence[Occurrence]) -> Occurrence | None:
+    early = [name for name in names[:8] if name.place[0] <= 2 and name.mention.type not in ("Date", "Role")]
+    return next((name for name in early if name.prominence >= 0.6 or name.mention.start <= 1), None)
+
+
+def _join_mistyped_works(things: dict[tuple[str, str], Thing]) -> None:
+    """A work often shares its name with a person or a place, and seldom with anything else."""
+    for (key, apart), work in things.items():
+        other = things.get((key, ""))
+        if apart == "Work" and other:
+            if other.type not in ("Person", "Place") or len(other.occurrences) >= 3 * len(work.occurrences):
+                other.absorb(work)
+
+
+def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> None:
+    by_surname = defaultdict(list)
+    for person in people:
+        if len((name := person_name(person.occurrences[0].text)).words) > 1:
+            by_surname[name.words[-1]].append((name, person))
+    topic = opening.thing if opening else None
+    for family in by_surname.values():
+        family.sort(key=lambda member: (-len(member[0].words), not member[0].suffix, -len(member[0].nicknames)))
+        uses = {person: len(person.occurrences) for _, person in family}
+        for number, (short, person) in enumerate(family):
+            sentences = {occurrence.place[0] for occurrence in person.occurrences}
+            fuller = [
+                other
+                for full, other in family[:number]
+                if other.occurrences
+                and is_fuller_form(short, full)
+                and (other is topic or short.suffix == full.suffix)
+                # Those who are always given a middle name, or are named beside the shorter form, are someone else.
+                and (uses[other] < HABITUAL_USES or all(len(word) == 1 for word in full.words[1:-1]))
+                and not any(seen.place[0] in sentences for seen in other.occurrences)
+            ]
+            if topic in fuller or len(fuller) == 1:
+                (topic if topic and topic in fuller else fuller[0]).absorb(person)
+
+
+def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) -> None:
+    """Resolves each surname or given name where it stands, because one document can use it for several people."""
+    by_word: dict[str, list[tuple[Occurrence, Thing]]] = defaultdict(list)
+    for thing in things:
+        if thing.type == "Person":
+            for full in {occurrence.text: occurrence for occurrence in thing.occurrences}.values():
+                name = person_name(full.text)
+                for word in {name.words[-1], *name.given_names}:
+                    by_word[word].append((full, thing))
+    named = {thing: list(thing.occurrences) for thing in things}
+    for thing in things:
+        short = person_name(named[thing][0].text)
+        bearers = [
+            (other, name)
+            for full, other in by_word[short.words[-1]]
+            if other is not thing and len((name := person_name(full.text)).words) > 1 and is_part_of(short, name)
+        ]
+        if not bearers or (len(short.words) > 1 and short.gender) or "Person" not in thing.types:
+            continue
+        mostly_person = thing.types["Person"] >= 0.7 * len(thing.occurrences)
+        moved = [seen for seen in thing.occurrences if mostly_person or seen.mention.type == "Person"]
+        for seen in moved:
+            gender = TITLES.get(seen.word_before.lower().rstrip("."))
+            fitting = [other for other, name in bearers if not gender or name.gender in (gender, None)]
+            if fitting:
+                bearer = _likeliest_bearer(seen, list(dict.fromkeys(fitting)), named, opening)
+                thing.occurrences.remove(seen)
+                thing.types[seen.mention.type] -= 1
+                bearer.add(seen)
+    for thing in things:
+        thing.occurrences.sort(key=lambda occurrence: occurrence.place)
+
+
+def _likeliest_bearer(
+    short: Occurrence, bearers: list[Thing], named: dict[Thing, list[Occurrence]], opening: Occurrence | None
+) -> Thing:
+    if len(bearers) == 1:
+        return bearers[0]
+    before = sorted(
+        ((full, bearer) for bearer in bearers for full in named[bearer] if full.place < short.place),
+        key=lambda item: item[0].place,
+    )
+    if opening and opening.thing in bearers:
+        rivals = [full for full, bearer in before[-2:] if bearer is not opening.thing and full.prominence >= 0.6]
+        short.reliability = 0.5 if any(short.place[0] - rival.place[0] == 1 for rival in rivals) else 0.97
+        return opening.thing or bearers[0]
+    recent = {bearer for full, bearer in before if short.place[0] - full.place[0] <= 3}
+    short.reliability = 0.9 if len(recent) == 1 or len({bearer for _, bearer in before}) == 1 else 0.4
+    return before[-1][1] if before else bearers[0]
+
+
+def _join_declared_aliases(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occurrence]]) -> None:
+    for reading, row in zip(readings, occurrences, strict=True):
+        for (first, second), sameness in reading.same.items():
+            one, other = row[first], row[second]
+            if sameness < LEAST_SAMENESS or not one.thing or not other.thing or one.thing is other.thing:
+                continue
+            between = {word.text.lower() for word in reading.sentence[one.mention.end : other.mention.start]}
+            alike = one.thing.type == other.thing.type and one.thing.type not in ("Date", "Role")
+            if alike and between & ALIAS_CUES and not (canonical_name(one) and canonical_name(other)):
+                one.thing.absorb(other.thing)
+
+
+def _join_short_forms(things: Sequence[Thing]) -> None:
+    """Acronyms, defined terms, and the likes of "Harvard" or "the Packers", where one name here can be meant."""
+    longer: dict[str, dict[Thing, None]] = defaultdict(dict)
+    for thing in things:
+        words = name_words(thing.occurrences[0].text)
+        if len(words) > 1 and thing.type != "Work":
+            for acronym in acronyms_of(thing.occurrences[0].text):
+                longer[acronym.upper()][thing] = None
+        if len(words) > 1 and thing.type == "Organization":
+            forms = [words[-1]] if words[-1].endswith("s") or words[-1] in DESIGNATORS else []
+            forms += [" ".join(words[:-1])] if words[-1] in DESIGNATORS else []
+            forms += [words[0]] if words[0] in DESIGNATORS else []
+            for form in forms:
+                longer[form][thing] = None
+    for thing in things:
+        if not thing.occurrences:
+            continue
+        acronym = is_acronym(thing.occurrences[0].text)
+        meant = [other for other in longer[thing.key.upper() if acronym else thing.key] if other.occurrences]
+        if len(meant) == 1 and meant[0] is not thing and (acronym or thing.type == "Organization"):
+            meant[0].absorb(thing)

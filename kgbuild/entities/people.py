@@ -1,0 +1,66 @@
+"""The parts of a person's name, and when two names can be one person's."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from kgbuild.entities.lexicon import GIVEN_NAMES, NICKNAMES
+from kgbuild.entities.names import name_words
+
+SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
+TITLES: dict[str, str | None] = {
+    **dict.fromkeys(["mr", "sir", "lord", "king", "prince"], "male"),
+    **dict.fromkeys(["mrs", "ms", "miss", "dame", "lady", "queen", "princess"], "female"),
+    **dict.fromkeys(["dr", "prof", "professor", "president", "senator", "sen", "governor", "gov", "rep", "rev"]),
+    **dict.fromkeys(["judge", "justice", "general", "gen", "mayor", "secretary", "chancellor", "captain"]),
+}
+_NICKNAME = re.compile(r'\s["(]([^"()]+)[")](?=\s)')
+
+
+class PersonName(NamedTuple):
+    words: tuple[str, ...]
+    suffix: str
+    nicknames: frozenset[str]
+
+    @property
+    def given_names(self) -> frozenset[str]:
+        return self.nicknames | NICKNAMES.get(self.words[0], frozenset()) | {self.words[0]}
+
+    @property
+    def gender(self) -> str | None:
+        return GIVEN_NAMES.get(self.words[0]) if len(self.words) > 1 else None
+
+    def everyday_forms(self) -> list[str]:
+        """What a formal name is shortened to: "Joe Biden" for "Joseph Robinette Biden Jr."."""
+        if len(self.words) < 2 or self.suffix == "sr":
+            return []
+        return [f"{given} {self.words[-1]}" for given in sorted(self.given_names)]
+
+
+@lru_cache(maxsize=100_000)
+def person_name(name: str) -> PersonName:
+    nicknames = frozenset(word for found in _NICKNAME.findall(name) for word in name_words(found)[:1])
+    words = name_words(_NICKNAME.sub("", name).replace(".", ". ")) or (name,)
+    suffixed = len(words) > 1 and words[-1] in SUFFIXES
+    return PersonName(words[:-1] if suffixed else words, words[-1] if suffixed else "", nicknames)
+
+
+def is_fuller_form(short: PersonName, full: PersonName) -> bool:
+    """Whether two names of two words or more agree in all that both give. "Sr." is never left out."""
+    if short.suffix != full.suffix and (short.suffix or full.suffix == "sr"):
+        return False
+    if short.words[-1] != full.words[-1] or len(short.words) > len(full.words):
+        return False
+    middles, own = full.words[1:-1], short.words[1:-1]
+    if own and not (len(own) == len(middles) and all(a in (b, b[0]) for a, b in zip(own, middles, strict=True))):
+        return False
+    return short.words[0] in full.given_names or short.words[0] == full.words[0][0]
+
+
+def is_part_of(short: PersonName, full: PersonName) -> bool:
+    """Whether one name is the other's surname, of any length, or its given name."""
+    if len(short.words) >= len(full.words) or short.suffix not in ("", full.suffix):
+        return False
+    return short.words == full.words[-len(short.words) :] or (
+        len(short.words) == 1 and not short.suffix and short.words[0] in full.given_names
+    )

@@ -1,0 +1,154 @@
+"""Joins the referents of all documents into entities. The result does not depend on the documents' order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+from itertools import combinations
+from typing import NamedTuple
+
+from kgbuild.entities.coreference import full_forms
+from kgbuild.entities.lexicon import COUNTRIES
+from kgbuild.entities.names import identity_key
+from kgbuild.entities.people import is_fuller_form, person_name
+from kgbuild.records.analysis import Referent
+from kgbuild.records.graph import ENTITY_TYPES, Entity
+
+DOMINANCE = 4
+"""A bare surname means one of its bearers if that one is named this many times as often as all the others."""
+MAX_SPELLINGS_COMPARED = 20
+
+
+class Key(NamedTuple):
+    name: str
+    scope: str
+    """What keeps it apart from others of its name: a type, a document, or nothing."""
+
+
+Members = dict[Key, list[tuple[str, Referent]]]
+
+
+def resolve_entities(referents: Mapping[str, Sequence[Referent]]) -> tuple[list[Entity], dict[str, list[str]]]:
+    """The entities, and for each document the id of each of its referents."""
+    keys = _keys(referents)
+    members: Members = defaultdict(list)
+    for document in sorted(referents):
+        for key, referent in zip(keys[document], referents[document], strict=True):
+            members[key].append((document, referent))
+    groups = _Groups(members)
+    _join_synonyms(members, groups)
+    _join_surnames(members, groups)
+    joined: dict[Key, list[Referent]] = defaultdict(list)
+    for key in sorted(members):
+        joined[groups.root(key)] += [referent for _, referent in members[key]]
+    entities = {root: _entity(root, own) for root, own in joined.items()}
+    ids = {document: [entities[groups.root(key)].id for key in own] for document, own in keys.items()}
+    return sorted(entities.values(), key=lambda entity: entity.id), ids
+
+
+def _keys(referents: Mapping[str, Sequence[Referent]]) -> dict[str, list[Key]]:
+    """One name is one entity whatever its type, but for roles, dates, and works named after a person or place."""
+    people_and_places = {
+        identity_key(referent.name)
+        for own in referents.values()
+        for referent in own
+        if referent.type in ("Person", "Place")
+    }
+
+    def key(document: str, referent: Referent) -> Key:
+        name = identity_key(referent.name)
+        if referent.local:
+            return Key(name, f"in {document}")
+        if referent.type == "Person" and " " not in name:
+            return Key(name, "Person")
+        apart = referent.type in ("Role", "Date") or (referent.type == "Work" and name in people_and_places)
+        return Key(name, referent.type if apart else "")
+
+    return {document: [key(document, referent) for referent in own] for document, own in referents.items()}
+
+
+class _Groups:
+    """Disjoint sets of keys. A set's root is its most widely used key, so that ids change seldom."""
+
+    def __init__(self, members: Members) -> None:
+        self._members = members
+        self._parents: dict[Key, Key] = {}
+
+    def root(self, key: Key) -> Key:
+        while key in self._parents:
+            key = self._parents[key]
+        return key
+
+    def join(self, one: Key, other: Key) -> None:
+        roots = sorted(
+            {self.root(one), self.root(other)}, key=lambda key: (-len(self._members[key]), len(key.name), key)
+        )
+        self._parents.update(dict.fromkeys(roots[1:], roots[0]))
+
+
+def _join_synonyms(members: Members, groups: _Groups) -> None:
+    """A name joins the one that declares it, unless as many documents treat the two as different things."""
+    declared: dict[Key, Counter[Key]] = defaultdict(Counter)
+    for key, own in members.items():
+        for _, referent in own:
+            for name in {identity_key(synonym) for synonym in referent.synonyms}:
+                declared[Key(name, "Person" if referent.type == "Person" and " " not in name else "")][key] += 1
+    for synonym in sorted(declared.keys() & members.keys()):
+        using = {document for document, _ in members[synonym]}
+        owners = {
+            owner: count
+            for owner, count in sorted(declared[synonym].items())
+            if count > sum(document in using for document, _ in members[owner])
+            and members[owner][0][1].name not in COUNTRIES
+        }
+        names = sorted(
+            (person_name(members[owner][0][1].name) for owner in owners), key=lambda n: (len(n.words), n.suffix)
+        )
+        one_person = all(is_fuller_form(short, full) for short, full in combinations(names, 2))
+        for owner, count in owners.items():
+            if one_person or count > 2 * (sum(owners.values()) - count):
+                groups.join(owner, synonym)
+
+
+def _join_surnames(members: Members, groups: _Groups) -> None:
+    """A surname that its own document leaves open joins a person only where no other can well be meant."""
+    bearers: dict[str, Counter[Key]] = defaultdict(Counter)
+    for key, own in members.items():
+        for _, referent in own:
+            name = person_name(referent.name) if referent.type == "Person" else None
+            if name and len(name.words) > 1:
+                bearers[name.words[-1]][groups.root(key)] += 1
+                for spelling in referent.spellings:
+                    title, _, rest = spelling.partition(" ")
+                    if rest in referent.spellings and title != rest:
+                        bearers[f"{title} {name.words[-1]}"][groups.root(key)] += 1
+    for key in sorted(members):
+        own = [referent for _, referent in members[key]]
+        if own[0].type != "Person" or not key.scope or groups.root(key) != key:
+            continue
+        titles = sorted(
+            {spelling.partition(" ")[0] for referent in own for spelling in referent.spellings if " " in spelling}
+        )
+        candidates = next(filter(None, (bearers.get(f"{title} {key.name}") for title in titles)), bearers[key.name])
+        if not candidates or own[0].local:
+            continue
+        bearer, count = max(sorted(candidates.items()), key=lambda item: item[1])
+        # A name used alone far more than with any given name is a name of its own, as Plato's is.
+        if count >= DOMINANCE * (candidates.total() - count) and len(own) <= DOMINANCE * count:
+            groups.join(bearer, key)
+
+
+def _entity(root: Key, referents: list[Referent]) -> Entity:
+    types: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    for referent in referents:
+        types[referent.type] += len(referent.passages)
+        spellings.update(referent.spellings)
+    # A type that the user gave outranks the tagger's.
+    entity_type = max(sorted(types), key=lambda kind: (kind not in ENTITY_TYPES, types[kind]))
+    names = {referent.name: spellings[referent.name] for referent in referents}
+    commonest = dict(sorted(names.items(), key=lambda item: (-item[1], item[0]))[:MAX_SPELLINGS_COMPARED])
+    name = full_forms(commonest, entity_type)[0] if len(names) > 1 else referents[0].name
+    if entity_type == "Place":
+        name = next((COUNTRIES[other] for other in commonest if other in COUNTRIES), name)
+    identifier = blake2b("\n".join(root).encode(), digest_size=8).hexdigest()
+    return Entity(identifier, name, entity_type, tuple(sorted(spellings.keys() - {name})))

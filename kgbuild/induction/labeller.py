@@ -1,0 +1,96 @@
+"""The autoencoder's trained encoder, which gives each fact its relation."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load, save
+from scipy.special import expit
+
+from kgbuild.embedding.combination import Floats
+from kgbuild.induction.candidates import (
+    FEATURE_WEIGHTS,
+    Wording,
+    claims_of,
+    feature_indices,
+    prior_candidates,
+)
+from kgbuild.pretrained_model import PretrainedModel
+from kgbuild.records.analysis import LinkedPair, Statement
+from kgbuild.records.graph import Relation
+
+LEAST_CONFIDENCE = 0.5
+LEAST_HINT = 0.1
+MOST_SHIFT = 1.0
+"""The corpus may move a logit this far from the pre-trained one, and no further, so that it stays calibrated."""
+
+
+@dataclass(frozen=True)
+class Labeller:
+    relations: list[Relation] = field(default_factory=list)
+    """The discovered relations."""
+    wordings: dict[str, Wording] = field(default_factory=dict)
+    weights: Floats = field(default_factory=lambda: np.zeros(FEATURE_WEIGHTS, dtype=np.float32))
+    """w of equation 1. At zero, the encoder is the pre-trained model."""
+
+    def statements(
+        self, pairs: Sequence[LinkedPair], model: PretrainedModel
+    ) -> tuple[list[Statement], list[Statement]]:
+        """The facts, and the hints that are too weak to be facts."""
+        candidates = prior_candidates(pairs, model, self.wordings)
+        indices, counts = feature_indices(pairs, candidates)
+        sums = np.bincount(np.repeat(np.arange(len(counts)), counts), self.weights[indices], minlength=len(counts))
+        confidences = expit(candidates.logits + MOST_SHIFT * np.tanh(sums / MOST_SHIFT)).tolist()
+        numbers = candidates.pairs.tolist()
+        symmetric = {relation.id for relation in model.relations if relation.symmetric}
+        statements = []
+        for (subject, relation, object_), rows in sorted(claims_of(pairs, candidates, symmetric).items()):
+            best, *others = sorted(rows, key=lambda row: -confidences[row])
+            if confidences[best] >= LEAST_HINT:
+                stating = [
+                    numbers[row] for row in (best, *others) if row == best or confidences[row] >= LEAST_CONFIDENCE
+                ]
+                sources = tuple((number, pairs[number].first == subject) for number in stating)
+                phrase = next(filter(None, (pairs[number].pair.phrase for number in stating)), "")
+                statements.append(Statement(subject, relation, object_, round(confidences[best], 3), phrase, sources))
+        outvoted = _outvoted(statements, {relation.id for relation in model.relations if relation.single_valued})
+        parts: tuple[list[Statement], list[Statement]] = [], []
+        for statement in statements:
+            parts[statement.confidence < LEAST_CONFIDENCE or statement[:3] in outvoted].append(statement)
+        return parts
+
+    def to_bytes(self) -> bytes:
+        description = json.dumps([[(relation.id, relation.name) for relation in self.relations], self.wordings])
+        used = np.flatnonzero(self.weights).astype(np.int32)
+        return save(
+            {"description": np.frombuffer(description.encode(), np.uint8), "used": used, "weights": self.weights[used]}
+        )
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        arrays = load(content)
+        relations, wordings = json.loads(arrays["description"].tobytes())
+        labeller = cls(
+            [Relation(number, name, "discovered") for number, name in relations],
+            {text: Wording(*wording) for text, wording in wordings.items()},
+        )
+        labeller.weights[arrays["used"]] = arrays["weights"]
+        return labeller
+
+
+def _outvoted(statements: Sequence[Statement], single_valued: set[int]) -> set[tuple[str, int, str]]:
+    """A second birthplace or date that one sentence gives, against a surer one that several give."""
+    rivals = defaultdict(list)
+    for statement in statements:
+        if statement.relation_id in single_valued and statement.confidence >= LEAST_CONFIDENCE:
+            rivals[statement[:2]].append(statement)
+    return {
+        weak[:3]
+        for own in rivals.values()
+        for strong in [max(own, key=lambda statement: (len(statement.sources), statement.confidence))]
+        for weak in own
+        if len(weak.sources) == 1 < len(strong.sources) and weak.confidence < min(strong.confidence, 0.8)
+    }
