@@ -13,7 +13,8 @@ SCRIPT = Path(__file__).parents[1] / "scripts" / "neo4j"
 
 def _script(*arguments, check=True):
     """The variables that scripts/neo4j exports."""
-    done = subprocess.run([sys.executable, SCRIPT, *arguments], capture_output=True, text=True)
+    quick_start = {**os.environ, "JDK_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}  # halves a short-lived server's work
+    done = subprocess.run([sys.executable, SCRIPT, *arguments], env=quick_start, capture_output=True, text=True)
     if check and done.returncode:
         pytest.fail(done.stderr)
     return dict(line.removeprefix("export ").split("=", 1) for line in done.stdout.splitlines())

@@ -8,7 +8,11 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kgbuild.connectors.graphs.store import Changes, Embeddings
 from kgbuild.connectors.graphs.tables import NODE_PROPERTIES, TEXT_PROPERTIES, Table, edge_tables, node_tables
@@ -30,8 +34,7 @@ _SCHEMA = {
         f"kgbuild_{label.lower()}": f"CONSTRAINT {{}} FOR (n:{label}) REQUIRE (n.kgbuild, n.id) IS UNIQUE"
         for label in NODE_PROPERTIES
     },
-    # A text index, because names can be longer than a range index allows.
-    "kgbuild_entity_name": "TEXT INDEX {} FOR (n:Entity) ON (n.name)",
+    # For looking up a fact's sentences. Names get none, because an index refuses long values.
     "kgbuild_chunk_id": "INDEX {} FOR (n:Chunk) ON (n.id)",
 }
 _CONTENTS: dict[object, str] = {
@@ -47,17 +50,22 @@ _REMOVE_TYPE_LABEL = "REMOVE n:$([name IN [n.type] WHERE name <> ''])"
 
 
 class _Item(NamedTuple):
+    """A node or an edge."""
+
     table: Table
     row: tuple[Any, ...]
+    vector: NDArray[np.float32] | None
+    digest: int
 
 
 class _Plan(NamedTuple):
+    """What to do for one label, or for the edges between two. What exists is named by Neo4j's element id."""
+
     table: Table
-    new: dict[int, _Item]
-    """By digest."""
+    new: list[_Item]
+    changed: dict[str, _Item]
+    """These are updated in place, and so keep what users added to them."""
     gone: list[str]
-    updates: list[tuple[str, dict[str, Any]]]
-    """Edges that change in place, and so keep the properties that users added."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +93,9 @@ class Synchronizer:
         for name, definition in _SCHEMA.items():
             if name not in existing:
                 self._run(f"CREATE {definition.format(f'{name} IF NOT EXISTS')}")
-        node_plans = [self._plan_nodes(table, embeddings) for table in node_tables(graph)]
+        node_plans = [
+            self._plan_nodes(table, embeddings if table.name == "Entity" else {}) for table in node_tables(graph)
+        ]
         edges = edge_tables(graph)
         edge_plans = [
             self._plan_edges([table for table in edges if table.ends == ends])
@@ -98,86 +108,101 @@ class Synchronizer:
             self._retire(plan.table, plan.gone)
         self._delete_unused_retired_nodes()
         for plan in node_plans:
-            self._write_nodes(plan, embeddings)
+            self._write_nodes(plan)
         for plan in edge_plans:
             self._write_edges(plan)
         plans = [*node_plans, *edge_plans]
-        return Changes(sum(len(plan.new) + len(plan.updates) for plan in plans), sum(len(plan.gone) for plan in plans))
+        return Changes(sum(len(plan.new) + len(plan.changed) for plan in plans), sum(len(plan.gone) for plan in plans))
 
     def _plan_nodes(self, table: Table, embeddings: Embeddings) -> _Plan:
-        ours = f"MATCH (n:{table.name}) WHERE n.kgbuild = $workspace"
-        vectors = embeddings if table.name == "Entity" else {}
-        new, stale = self._difference([table], vectors, f"{ours} RETURN collect(n.kgbuild_digest)")
-        ids = self._list(f"{ours} AND n.kgbuild_digest IN $stale RETURN collect(n.id)", stale=stale) if stale else []
-        return _Plan(table, new, sorted(set(ids) - {item.row[0] for item in new.values()}), [])
+        self._restore(table)
+        ours = f"MATCH (n:{table.name}) WHERE n.kgbuild = $workspace WITH n, coalesce(n.kgbuild_digest, 0) AS digest"
+        new, stale = self._difference([table], embeddings, f"{ours} RETURN collect(digest)")
+        describe = f"{ours} WHERE digest IN $stale RETURN collect([elementId(n), n.id])"
+        return _planned(table, new, self._list(describe, stale=stale) if stale else [])
 
     def _plan_edges(self, tables: list[Table]) -> _Plan:
         """For the edges between two labels."""
         start, end = tables[0].ends
         ours = f"MATCH (a:{start})-[r]->(b:{end}) WHERE a.kgbuild = $workspace"
         new, stale = self._difference(tables, {}, f"{ours} RETURN collect(r.kgbuild_digest)")
-        plan = _Plan(tables[0], new, [], [])
-        if stale:
-            by_key = {_edge_key(item): digest for digest, item in new.items()}
-            fields = "elementId(r), type(r), a.id, b.id, CASE type(r) WHEN 'PREDICTED' THEN r.relation END"
-            found = self._list(f"{ours} AND r.kgbuild_digest IN $stale RETURN collect([{fields}])", stale=stale)
-            for element, *key in found:
-                if (digest := by_key.pop(tuple(key), None)) is None:
-                    plan.gone.append(element)
-                else:
-                    plan.updates.append((element, _properties(digest, new.pop(digest))))
-        return plan
+        key = "a.id, b.id, type(r), CASE type(r) WHEN 'PREDICTED' THEN r.relation END"
+        describe = f"{ours} AND r.kgbuild_digest IN $stale RETURN collect([elementId(r), {key}])"
+        return _planned(tables[0], new, self._list(describe, stale=stale) if stale else [])
 
-    def _write_nodes(self, plan: _Plan, embeddings: Embeddings) -> None:
+    def _write_nodes(self, plan: _Plan) -> None:
         label = plan.table.name
-        ids = {item.row[0] for item in plan.new.values()}
-        retired = self._list(
-            f"MATCH (n:{RETIRED} {{kgbuild: $workspace, was: $label}}) RETURN collect([elementId(n), n.id])",
-            label=label,
+        size = (
+            BATCH_VECTORS
+            if any(item.vector is not None for item in (*plan.new, *plan.changed.values()))
+            else BATCH_ROWS
         )
-        # The digest of 0 is stale at once, in case the write ends before the node is whole again.
+        relabel = f"{_REMOVE_TYPE_LABEL} SET n:$(row[2]) " if label == "Entity" else ""
         self._send(
-            "returning nodes",
-            f"MATCH (n) WHERE elementId(n) = row REMOVE n:{RETIRED}, n.was SET n:{label}, n.kgbuild_digest = 0",
-            [element for element, node_id in retired if node_id in ids],
+            f"changed {_CONTENTS[label]}",
+            f"MATCH (n) WHERE elementId(n) = row[0] {relabel}SET n += row[1]",
+            list(plan.changed.items()),
+            lambda change: [change[0], _properties(change[1]), _labels(change[1])],
+            size,
         )
-
-        def row(digest: int) -> dict[str, Any]:
-            properties = _properties(digest, plan.new[digest])
-            if label != "Entity":
-                return {"properties": properties}
-            vector = embeddings.get(properties["id"])
-            properties["embedding"] = None if vector is None else vector.tolist()
-            is_label = properties["type"].upper() not in {"", *RESERVED_NAMES, RETIRED.upper()}
-            return {"properties": properties, "labels": [properties["type"]] if is_label else []}
-
-        statement = f"MERGE (n:{label} {{kgbuild: $workspace, id: row.properties.id}})"
-        if label == "Entity":
-            statement += f" {_REMOVE_TYPE_LABEL} SET n:Entity:__Entity__:$(row.labels)"
-        size = BATCH_VECTORS if embeddings and label == "Entity" else BATCH_ROWS
-        self._send(_CONTENTS[label], f"{statement} SET n += row.properties", list(plan.new), row, size)
+        self._send(
+            _CONTENTS[label],
+            "CREATE (n:$(row[1])) SET n = row[0]",
+            plan.new,
+            lambda item: [{**_properties(item), "kgbuild": self.workspace}, _labels(item)],
+            size,
+        )
 
     def _write_edges(self, plan: _Plan) -> None:
         start, end = plan.table.ends
-        self._send("changed edges", "MATCH ()-[r]->() WHERE elementId(r) = row[0] SET r += row[1]", plan.updates)
-        # CREATE, because MERGE slows down as its nodes gain edges.
+        self._send(
+            f"changed {_CONTENTS[start, end]}",
+            "MATCH ()-[r]->() WHERE elementId(r) = row[0] SET r += row[1]",
+            list(plan.changed.items()),
+            lambda change: [change[0], _properties(change[1])],
+        )
+        # Each end is looked up once, and a node's edges go together. MERGE would slow down as nodes gain edges.
+        wanted: dict[str, set[str]] = {start: set(), end: set()}
+        for item in plan.new:
+            wanted[start].add(item.row[0])
+            wanted[end].add(item.row[1])
+        elements = {label: self._elements(label, sorted(ids)) for label, ids in wanted.items()}
         self._send(
             _CONTENTS[start, end],
-            f"MATCH (a:{start} {{kgbuild: $workspace, id: row[1]}}) "
-            f"MATCH (b:{end} {{kgbuild: $workspace, id: row[2]}}) CREATE (a)-[r:$(row[0])]->(b) SET r = row[3]",
-            list(plan.new),
-            lambda digest: [*_edge_key(plan.new[digest])[:3], _properties(digest, plan.new[digest])],
+            "MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
+            "CREATE (a)-[r:$(row[2])]->(b) SET r = row[3]",
+            sorted(plan.new, key=lambda item: item.row[0]),
+            lambda item: [
+                elements[start].get(item.row[0]),
+                elements[end].get(item.row[1]),
+                item.table.name,
+                _properties(item),
+            ],
         )
 
-    def _retire(self, table: Table, ids: list[str]) -> None:
+    def _elements(self, label: str, ids: list[str]) -> dict[str, str]:
+        """Neo4j's own id for each of these nodes."""
+        find = f"UNWIND $ids AS id MATCH (n:{label} {{kgbuild: $workspace, id: id}}) RETURN collect([id, elementId(n)])"
+        batches = (self._list(find, ids=ids[start : start + BATCH_ROWS]) for start in range(0, len(ids), BATCH_ROWS))
+        return dict(chain.from_iterable(batches))
+
+    def _restore(self, table: Table) -> None:
+        """Retired nodes that are in the graph again get their label back. Having no digest, they are then rewritten."""
+        retired = f"MATCH (n:{RETIRED} {{kgbuild: $workspace, was: '{table.name}'}})"
+        if elements := dict(self._list(f"{retired} RETURN collect([n.id, elementId(n)])")):
+            returning = [elements[row[0]] for row in table.rows if row[0] in elements]
+            restore = f"MATCH (n) WHERE elementId(n) = row REMOVE n:{RETIRED}, n.was SET n:{table.name}"
+            self._send("returning nodes", restore, returning)
+
+    def _retire(self, table: Table, elements: list[str]) -> None:
         """Strip nodes of all that kgbuild gave them but their id and name."""
         dropped = sorted({*table.properties, *HIDDEN_PROPERTIES} - {"id", "name", "kgbuild"})
         self._send(
-            f"old {table.name}",
-            f"MATCH (n:{table.name} {{kgbuild: $workspace, id: row}}) {_REMOVE_TYPE_LABEL} "
+            f"old {_CONTENTS[table.name]}",
+            f"MATCH (n) WHERE elementId(n) = row {_REMOVE_TYPE_LABEL} "
             f"REMOVE n:{table.name}:__Entity__, {', '.join(f'n.{name}' for name in dropped)} "
             f"SET n:{RETIRED}, n.was = '{table.name}'",
-            ids,
+            elements,
         )
 
     def _delete_unused_retired_nodes(self) -> None:
@@ -187,10 +212,10 @@ class Synchronizer:
         )
         self._send("old nodes", "MATCH (n) WHERE elementId(n) = row DELETE n", unused)
 
-    def _difference(self, tables: list[Table], embeddings: Embeddings, held: str) -> tuple[dict[int, _Item], list[int]]:
-        """What the server lacks, by digest, and the digests that it should not have."""
+    def _difference(self, tables: list[Table], embeddings: Embeddings, held: str) -> tuple[list[_Item], list[int]]:
+        """What the server lacks, and the digests that it should not have."""
         counts = Counter(self._list(held))
-        new, current = {}, set()
+        new, current = [], set()
         for table in tables:
             for row in self._rows(table):
                 content = hashlib.blake2b(repr((table.name, row)).encode(), digest_size=8)
@@ -201,7 +226,7 @@ class Synchronizer:
                 if counts.get(digest) == 1:
                     current.add(digest)
                 else:
-                    new[digest] = _Item(table, row)
+                    new.append(_Item(table, row, vector, digest))
         return new, [digest for digest in counts if digest not in current]
 
     def _rows(self, table: Table) -> Iterator[tuple[Any, ...]]:
@@ -230,11 +255,38 @@ class Synchronizer:
         return self.run(cypher, {"workspace": self.workspace, **parameters})
 
 
-def _properties(digest: int, item: _Item) -> dict[str, Any]:
+def _planned(table: Table, lacking: list[_Item], stale: list[list[Any]]) -> _Plan:
+    """Pair what the server lacks with what is stale there, which comes as an element id and then a key."""
+    if not stale:
+        return _Plan(table, lacking, {}, [])
+    new = {_key(item): item for item in lacking}
+    changed, gone = {}, []
+    for element, *key in stale:
+        if item := new.pop(tuple(key), None):
+            changed[element] = item
+        else:
+            gone.append(element)
+    return _Plan(table, list(new.values()), changed, gone)
+
+
+def _key(item: _Item) -> tuple[Any, ...]:
+    """A node has its id. Two nodes have at most one edge of a type, or one predicted edge for a relation."""
+    if not item.table.ends:
+        return item.row[:1]
+    return (*item.row[:2], item.table.name, item.row[2] if item.table.name == "PREDICTED" else None)
+
+
+def _properties(item: _Item) -> dict[str, Any]:
     """A null removes its property."""
-    return dict(zip(item.table.properties, item.row[len(item.table.ends) :], strict=True), kgbuild_digest=digest)
+    properties = dict(zip(item.table.properties, item.row[len(item.table.ends) :], strict=True))
+    if item.table.name == "Entity":
+        properties["embedding"] = None if item.vector is None else item.vector.tolist()
+    return {**properties, "kgbuild_digest": item.digest}
 
 
-def _edge_key(item: _Item) -> tuple[str, str, str, str | None]:
-    """Two entities have at most one edge of a type, or one predicted edge for a relation."""
-    return (item.table.name, item.row[0], item.row[1], item.row[2] if item.table.name == "PREDICTED" else None)
+def _labels(item: _Item) -> list[str]:
+    if item.table.name != "Entity":
+        return [item.table.name]
+    entity_type = item.row[item.table.properties.index("type")]
+    is_reserved = entity_type.upper() in {"", *RESERVED_NAMES, RETIRED.upper()}
+    return ["Entity", "__Entity__", *([] if is_reserved else [entity_type])]

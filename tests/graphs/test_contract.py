@@ -184,3 +184,9 @@ def test_a_bad_query_is_explained_and_harms_nothing(store, graph, cypher, parame
     with pytest.raises(QueryError, match=message):
         store.query(cypher, parameters)
     assert column(store, "MATCH (e:Entity) RETURN count(e)") == [6]
+
+
+def test_a_name_may_be_longer_than_an_index_key(store, graph_of_names):
+    name = "".join(f"{number}é" for number in range(20_000))
+    store.write(graph_of_names([name]))
+    assert column(store, "MATCH (e:Entity {name: $name}) RETURN e.id", name=name) == ["e0"]
