@@ -30,8 +30,8 @@ _NEO4J_FUNCTIONS = (
     "toInteger(x) AS CAST(floor(abs(CAST(x AS DOUBLE))) * sign(CAST(x AS DOUBLE)) AS INT64)",
     "toFloat(x) AS CAST(x AS DOUBLE)",
     "split(x, separator) AS string_split(x, separator)",
-    "head(x) AS x[1]",
-    "last(x) AS x[-1]",
+    "head(x) AS list_any_value(x)",  # x[1] fails on an empty list,
+    "last(x) AS list_any_value(list_reverse(x))",
 )
 
 
@@ -138,10 +138,10 @@ def _unwrap(value: Any) -> Any:
     match value:
         case {"_NODES": nodes, "_RELS": edges}:  # a path, or the edges of a variable-length pattern
             return values.path(nodes, edges) if len(nodes) > len(edges) else edges
-        case {"_LABEL": label, **rest}:
+        case {"_LABEL": label}:
             # A pattern that fits several tables has the properties of them all, with nulls.
-            properties = {key: item for key, item in rest.items() if item is not None and not key.startswith("_")}
-            return values.edge(label, properties) if "_SRC" in rest else values.node(label, properties)
+            properties = {key: item for key, item in value.items() if item is not None and key in _PROPERTY_TYPES}
+            return values.edge(label, properties) if "_SRC" in value else values.node(label, properties)
     return value
 
 

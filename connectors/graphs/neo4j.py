@@ -84,7 +84,7 @@ class Neo4jStore:
                 if reader.run(f"EXPLAIN {statement.cypher}", statement.parameters).consume().query_type != "r":
                     raise QueryError(WRITE_REFUSED)
                 records = reader.run(statement.cypher, statement.parameters)
-                return [values.plain(dict(record.items()), _unwrap) for record in records]
+                return [values.plain(dict(record), _unwrap) for record in records]
             except Neo4jError as error:
                 if ".Statement." not in str(error.code):
                     raise

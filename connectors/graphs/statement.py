@@ -12,6 +12,7 @@ from typing import NamedTuple
 from kgbuild.errors import QueryError
 
 MAX_LENGTH = 100_000
+MAX_TOKENS = 3_000  # Ladybug's parser slows down sharply on long expressions, and can't be interrupted
 MAX_NESTING = 50
 ONLY_READS = "A query may only read the graph"
 WRITE_REFUSED = f"{ONLY_READS}, and this one writes. To change facts, use `kgbuild edit` or `kgbuild import`."
@@ -67,6 +68,8 @@ def read_only_statement(cypher: str, parameters: Mapping[str, object] | None) ->
     tokens = list(_tokens(cypher))
     if not tokens:
         raise QueryError('The query is empty. Try "MATCH (e:Entity) RETURN e.name LIMIT 5".')
+    if len(tokens) > MAX_TOKENS:
+        raise QueryError(f"The query has more than {MAX_TOKENS:,} words and signs. Pass long lists as parameters.")
     _refuse_side_effects(tokens)
     return Statement(cypher, _used_parameters(cypher, tokens, parameters or {}), _columns(cypher, tokens))
 

@@ -18,7 +18,8 @@ def render(graph: Graph, maps: Maps | None = None) -> str:
     files = resources.files("kgbuild.connectors.viewer")
     # Read as a file, because importing pyvis loads IPython.
     library = metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")
-    script = "\n".join(file.read_text(encoding="utf-8") for file in (library, *(files / name for name in _SCRIPTS)))
+    ours = [(files / name).read_text(encoding="utf-8") for name in _SCRIPTS]
+    script = "\n".join([library.read_text(encoding="utf-8"), *ours])
     content = json.dumps(page_content(graph, maps or Maps()), ensure_ascii=False, separators=(",", ":"))
     return Template((files / "page.html").read_text(encoding="utf-8")).substitute(
         style=(files / "page.css").read_text(encoding="utf-8"),

@@ -86,11 +86,14 @@ def test_results_are_plain_and_named_as_written(store, graph):
             "head(words)": "a",
             "last(words)": "c",
         },
+        "MATCH (e:Entity {id: 'e3'}) WHERE NOT e.name IN $nobody RETURN head(e.aliases) AS a": {"a": None},
         "WITH 1 AS one RETURN *": {"one": 1},
         "RETURN 1 + 1 AS n UNION RETURN 2 AS n": {"n": 2},
     }
     for cypher, expected in cases.items():
-        assert json.dumps(store.query(cypher, {"n": "Barack Obama", "unused": 1})) == json.dumps([expected])
+        assert json.dumps(store.query(cypher, {"n": "Barack Obama", "nobody": [], "unused": 1})) == json.dumps(
+            [expected]
+        )
 
 
 def test_a_relation_without_facts_gives_no_rows(store, graph):

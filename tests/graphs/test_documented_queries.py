@@ -60,6 +60,7 @@ def test_the_documented_differences(stores):
         "MATCH (e:Entity) RETURN e.age AS x": [QueryError, None],
         "MATCH (e:Person) RETURN count(e) AS x": [QueryError, 2],
         "MATCH (x:Entity) RETURN x.id AS x ORDER BY x": [QueryError, "e1"],
+        "RETURN round(1.4) AS x": [QueryError, 1],
         "WITH 1 AS order RETURN order AS x": [QueryError, 1],
         f"MATCH {ends} MATCH p = (a)-[* SHORTEST 1..4]-(b) RETURN length(p) AS x": [1, QueryError],
         f"MATCH {ends} MATCH p = shortestPath((a)-[*..4]-(b)) RETURN length(p) AS x": [QueryError, 1],

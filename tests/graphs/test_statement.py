@@ -18,6 +18,7 @@ QUICK = settings(derandomize=True, max_examples=200, deadline=None)
         ("RETURN $name", r"--param name="),
         ("RETURN " + "[" * 100, "nests"),
         ("RETURN '" + "x" * 200_000 + "'", "longer than"),
+        ("RETURN " + "1 + " * 5000 + "1", "words and signs"),
         ("RETURN '\0'", "not text"),
         ("WITH 'a\\u0027 AS x LOAD CSV FROM $f AS y RETURN y //' AS z RETURN z", "escape"),
         ("WITH 1 AS x \\u004cOAD CSV FROM 'f' AS y RETURN y", "backslash"),
