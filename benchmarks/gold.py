@@ -82,8 +82,8 @@ class Gold:
         bins = np.minimum(confidences * 10, 9).astype(int)
         return {
             "found": len(right),
-            "precision": round(right.mean(), 3),
-            "recall": round(right.sum() / len(self.facts), 3),
-            "f1": round(2 * right.sum() / (len(right) + len(self.facts)), 3),
-            "ece": round(np.abs(np.bincount(bins, confidences - right)).sum() / len(right), 3),
+            "precision": round(float(right.mean()), 3),
+            "recall": round(int(right.sum()) / len(self.facts), 3),
+            "f1": round(2 * int(right.sum()) / (len(right) + len(self.facts)), 3),
+            "ece": round(float(np.abs(np.bincount(bins, confidences - right)).sum()) / len(right), 3),
         }

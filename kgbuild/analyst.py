@@ -55,13 +55,25 @@ class Analyst:
         pairs = [
             pair for sentence in cited for pair in _pairs(read[sentence][1], occurrences[sentence], numbers, passages)
         ]
-        paths = list(dict.fromkeys(pair.path for pair in pairs if pair.path))
-        embeddings = dict(zip(paths, self._model.embed_paths(paths).astype(np.float16), strict=True))
         return Analysis(
             [Passage(sentences[sentence][0].start, sentences[sentence][-1].end) for sentence in cited],
             [own._replace(passages=tuple(passages[number] for number in own.passages)) for own in referents.values()],
-            [pair._replace(embedding=embeddings[pair.path].tobytes()) if pair.path else pair for pair in pairs],
+            list(self._embedded(pairs)),
         )
+
+    def _embedded(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
+        """Adds each path's embedding, and its scores for the relations that `pretrain` taught GloRE alone."""
+        rows = {path: row for row, path in enumerate(dict.fromkeys(pair.path for pair in pairs if pair.path))}
+        embeddings = self._model.embed_paths(list(rows))
+        first_added = self._model.extractor.states
+        added = self._model.combination.log_odds(embeddings, first_added)
+        for pair in pairs:
+            if pair.path:
+                row = rows[pair.path]
+                for state in np.flatnonzero(added[row] > LEAST_LOGIT).tolist() if added.size else ():
+                    pair.scores[first_added + state] = round(float(added[row, state]), 2)
+                pair = pair._replace(embedding=embeddings[row].astype(np.float16).tobytes())
+            yield pair
 
     def _read(self, sentence: Sentence) -> tuple[Reading, _Scored]:
         terms = self._terms.find(sentence)

@@ -17,7 +17,6 @@ RENAMED = {
     "intj": "discourse",
     "meta": "dep",
     "neg": "advmod",
-    "nmod": "compound",
     "nsubjpass": "nsubj:pass",
     "oprd": "xcomp",
     "pcomp": "advcl",
@@ -41,6 +40,8 @@ def to_universal(
     for word, label in enumerate(labels):
         if label == "npadvmod":
             tree.labels[word] = "nmod:unmarked" if upos[heads[word]] in NOMINALS else "obl:unmarked"
+        elif label == "nmod":
+            tree.labels[word] = "compound"
         elif label == "aux" and lemmas[word] == "to":
             tree.labels[word] = "mark"
     for word in reversed(range(len(labels))):
@@ -81,8 +82,16 @@ class _Tree:
         if self.upos[preposition] in NOMINALS:
             self.labels[word] = "nmod"
             return
+        if self.labels[preposition] == "prt":
+            self.attach(word, self.heads[preposition])
+            self.labels[word] = "dobj"
+            return
         clausal = self.labels[word] == "pcomp" and self.upos[word] in ("VERB", "AUX")
         label, governor = self.labels[preposition], self.heads[preposition]
+        if label in ("prep", "pcomp") and governor == preposition - 1 and self.labels[governor] == "prep":
+            self.swap(word, self.labels[word], "fixed")  # "according to", "out of": the first word is the marker
+            self.promote_over_preposition(word)
+            return
         if label in ("prep", "agent", "dative", "advmod") and governor >= 0:
             if self.upos[governor] in NOMINALS:
                 label = "acl" if clausal else "nmod"

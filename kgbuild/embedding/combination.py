@@ -39,6 +39,11 @@ class Combination:
         result: Floats = np.log(own / np.maximum(others, 1e-9)).clip(-LOGIT_RANGE, LOGIT_RANGE)
         return result
 
+    def log_odds(self, embeddings: Floats, first_state: int) -> Floats:
+        """[embeddings, states]: the log odds against *none* of each state from the given one on."""
+        logits = embeddings @ self.projection[first_state:].T + self.offsets[first_state:]
+        return logits[:, :-1] - logits[:, -1:]
+
     def logits(self, signals: Floats, relations: NDArray[np.int64]) -> Floats:
         return signals @ self.weights + self.biases[relations]
 

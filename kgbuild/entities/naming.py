@@ -15,10 +15,54 @@ ALIAS_CUES = frozenset(
     {"(", "known", "born", "née", "formerly", "called", "or", "name", "aka", "as", "renamed", ";", ":"}
 )
 DESIGNATORS = frozenset(
-    "academy agency airlines army assembly association bank board church club college commission committee company "
-    "corporation council court department firm foundation fund government group holdings hospital house industries "
-    "institute league ministry motors museum navy office parliament party records school senate society state "
-    "systems technologies trust union university".split()
+    [
+        "academy",
+        "agency",
+        "airlines",
+        "army",
+        "assembly",
+        "association",
+        "bank",
+        "board",
+        "church",
+        "club",
+        "college",
+        "commission",
+        "committee",
+        "company",
+        "corporation",
+        "council",
+        "court",
+        "department",
+        "firm",
+        "foundation",
+        "fund",
+        "government",
+        "group",
+        "holdings",
+        "hospital",
+        "house",
+        "industries",
+        "institute",
+        "league",
+        "ministry",
+        "motors",
+        "museum",
+        "navy",
+        "office",
+        "parliament",
+        "party",
+        "records",
+        "school",
+        "senate",
+        "society",
+        "state",
+        "systems",
+        "technologies",
+        "trust",
+        "union",
+        "university",
+    ]
 )
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from kgbuild.extraction.inputs import WordEncoder, pair_inputs
+from kgbuild.extraction.states import EXTRA_STATES
 from kgbuild.pairing.paths import Paths
 from kgbuild.records.text import Sentence
 
@@ -41,6 +42,7 @@ class ContextualExtractor:
         self._encoder, self._scorer = (
             onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"]) for graph in (encoder, scorer)
         )
+        self.states: int = self._scorer.get_outputs()[0].shape[-1] - EXTRA_STATES
 
     def encode(self, sentence: Sentence) -> Encoding:
         inputs = {name: array[None] for name, array in self._inputs(sentence)._asdict().items()}

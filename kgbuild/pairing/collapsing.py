@@ -13,6 +13,7 @@ from kgbuild.records.text import Sentence
 FUNCTION_RELATIONS = frozenset({"punct", "case", "mark", "cc", "det", "aux", "aux:pass", "cop", "compound:prt"})
 # Treebanks and parsers disagree on these, and the difference says nothing about a relation.
 MODIFIERS = frozenset({"compound", "amod", "nummod", "flat", "nmod:desc", "nmod:unmarked", "nmod:tmod", "nmod:npmod"})
+MERGED_RELATIONS = {"list": "appos", "parataxis": "ccomp"}
 KEPT_SUBTYPES = frozenset({"nsubj:pass", "nmod:poss", "acl:relcl"})
 RELATIVE_PRONOUNS = frozenset({"who", "whom", "which", "that", "where"})
 
@@ -68,6 +69,7 @@ class _Graph:
     def _edge(self, word: int) -> Edge:
         token, marker = self.sentence[word], -1
         label = token.deprel if token.deprel in KEPT_SUBTYPES else token.deprel.partition(":")[0]
+        label = MERGED_RELATIONS.get(label, label)
         if token.deprel == "flat":
             return Edge(self.node[word], self.node[token.head], "mod")  # a title heads the name that follows it
         if token.deprel in MODIFIERS:

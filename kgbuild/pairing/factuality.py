@@ -4,19 +4,109 @@ from kgbuild.pairing.paths import Paths, Route
 
 NEGATIONS = frozenset({"not", "n't", "never", "no", "neither", "nor", "without", "none", "nobody", "nowhere"})
 HEDGES = frozenset(
-    "allegedly reportedly supposedly purportedly possibly perhaps maybe falsely wrongly mistakenly incorrectly "
-    "erroneously almost nearly unsuccessfully".split()
+    [
+        "allegedly",
+        "reportedly",
+        "supposedly",
+        "purportedly",
+        "possibly",
+        "perhaps",
+        "maybe",
+        "falsely",
+        "wrongly",
+        "mistakenly",
+        "incorrectly",
+        "erroneously",
+        "almost",
+        "nearly",
+        "unsuccessfully",
+    ]
 )
 MODALS = frozenset({"may", "might", "could", "should", "will", "'ll", "wo", "shall", "must", "would", "'d"})
 NARRATIVE_ADVERBS = frozenset({"later", "eventually", "subsequently", "go"})
 """With one of these, "would" tells the past: "she would later marry him"."""
 CONDITIONS = frozenset({"if", "whether", "unless", "lest", "provided", "assuming"})
 UNCOMMITTED = frozenset(
-    "accuse agree aim allege allegation ask assume attempt attempt believe bid campaign candidate chance claim consider "
-    "conspiracy decline deny denial disprove dispute doubt dream due expect fail false fear hope hypothesis imagine "
-    "intend intention invite likely lie myth offer plan poise pledge possibility possible predict prepare pretend "
-    "prevent promise proposal propose refuse refute reject rumor rumour schedule seek set slate speculate speculation "
-    "suggest suppose suspect talk theory think threaten try unclear unlikely untrue urge vow want wish wonder".split()
+    [
+        "accuse",
+        "agree",
+        "aim",
+        "allege",
+        "allegation",
+        "ask",
+        "assume",
+        "attempt",
+        "attempt",
+        "believe",
+        "bid",
+        "campaign",
+        "candidate",
+        "chance",
+        "claim",
+        "consider",
+        "conspiracy",
+        "decline",
+        "deny",
+        "denial",
+        "disprove",
+        "dispute",
+        "doubt",
+        "dream",
+        "due",
+        "expect",
+        "fail",
+        "false",
+        "fear",
+        "hope",
+        "hypothesis",
+        "imagine",
+        "intend",
+        "intention",
+        "invite",
+        "likely",
+        "lie",
+        "myth",
+        "offer",
+        "plan",
+        "poise",
+        "pledge",
+        "possibility",
+        "possible",
+        "predict",
+        "prepare",
+        "pretend",
+        "prevent",
+        "promise",
+        "proposal",
+        "propose",
+        "refuse",
+        "refute",
+        "reject",
+        "rumor",
+        "rumour",
+        "schedule",
+        "seek",
+        "set",
+        "slate",
+        "speculate",
+        "speculation",
+        "suggest",
+        "suppose",
+        "suspect",
+        "talk",
+        "theory",
+        "think",
+        "threaten",
+        "try",
+        "unclear",
+        "unlikely",
+        "untrue",
+        "urge",
+        "vow",
+        "want",
+        "wish",
+        "wonder",
+    ]
 )
 FAILED_ROLES = frozenset(
     {"alleged", "prospective", "potential", "possible", "proposed", "rumored", "rumoured", "would"}
@@ -27,6 +117,10 @@ EMBEDDING_RELATIONS = ("xcomp", "ccomp", "csubj", "advcl", "acl", "conj")
 def is_asserted(paths: Paths, route: Route, first: int, second: int) -> bool:
     """Only the words on a path count, so "Ann, a lawyer, did not go" still says that Ann is a lawyer."""
     sentence = paths.sentence
+    if any(word.text == "?" for word in sentence[-2:]) and not any(
+        m.end >= len(sentence) - 1 and m.type == "Work" for m in paths.mentions
+    ):
+        return False
     ends = (paths.heads[first], paths.heads[second])
     linked = [end for end in ends if paths.dependents(end, "cop") and any("nsubj" in step for step in route.steps)]
     predicates = [
@@ -34,7 +128,7 @@ def is_asserted(paths: Paths, route: Route, first: int, second: int) -> bool:
     ]
     if (predicates or linked) and any(_is_excluded(paths, end) for end in ends):
         return False
-    if any(_has(paths, word, FAILED_ROLES) for word in (*route.words, *ends)):
+    if any(_has(paths, word, FAILED_ROLES) for word in (*route.words, *ends) if word not in predicates):
         return False
     return all(_holds(paths, word) for word in (*predicates, *linked))
 
@@ -60,7 +154,9 @@ def _is_excluded(paths: Paths, end: int) -> bool:
 def _holds(paths: Paths, predicate: int) -> bool:
     sentence = paths.sentence
     token = sentence[predicate]
-    own = {sentence[child].text.lower() for child in paths.children[predicate]}
+    own = {
+        sentence[child].text.lower() for child in paths.children[predicate] if sentence[child].deprel != "cc:preconj"
+    }
     if (own & NEGATIONS and not own & {"only", "until", "just"}) or own & HEDGES or own & CONDITIONS:
         return False
     auxiliaries = paths.dependents(predicate, "aux", "aux:pass", "cop")
@@ -69,9 +165,7 @@ def _holds(paths: Paths, predicate: int) -> bool:
         return False
     if _is_inverted(paths, predicate, auxiliaries) or _is_conditioned(paths, predicate):
         return False
-    if token.head < 0:
-        return all(word.text != "?" for word in sentence[-2:])
-    return _survives_embedding(paths, predicate, bool(auxiliaries))
+    return token.head < 0 or _survives_embedding(paths, predicate, bool(auxiliaries))
 
 
 def _is_inverted(paths: Paths, predicate: int, auxiliaries: list[int]) -> bool:
@@ -86,9 +180,12 @@ def _is_conditioned(paths: Paths, predicate: int) -> bool:
 
 def _survives_embedding(paths: Paths, predicate: int, has_auxiliary: bool) -> bool:
     token = paths.sentence[predicate]
-    if not token.deprel.startswith(EMBEDDING_RELATIONS) or token.deprel == "acl:relcl":
-        return True
+    governor = paths.sentence[token.head]
     markers = {paths.sentence[word].text.lower() for word in paths.dependents(predicate, "mark")}
+    if not token.deprel.startswith(EMBEDDING_RELATIONS) or (token.deprel == "acl:relcl" and "that" not in markers):
+        return True
+    if "to" in markers and (governor.lemma == "be" or governor.text in ("going", "about")):
+        return False
     if token.deprel == "conj":
         independent = (
             has_auxiliary
@@ -98,6 +195,6 @@ def _survives_embedding(paths: Paths, predicate: int, has_auxiliary: bool) -> bo
         return bool(independent) or token.xpos == "VBD" or _holds(paths, token.head)
     if token.deprel in ("advcl", "acl") and not markers & {"to", "that", "of", "from", "about", "on"}:
         return True  # "after she left" and "founded in 1990" are taken for granted
-    if paths.sentence[token.head].lemma.lower() in UNCOMMITTED:
+    if governor.lemma.lower() in UNCOMMITTED:
         return False
     return _holds(paths, token.head)

@@ -1,0 +1,129 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgbuild.entities.dates import normalize_date
+from kgbuild.entities.names import name_key
+from kgbuild.entities.resolution import resolve_entities
+from kgbuild.records.analysis import Referent
+from kgbuild.records.text import Term
+
+
+def people(result):
+    return {name for name, entity in result.entities.items() if entity.type == "Person"}
+
+
+@settings(derandomize=True)
+@given(
+    st.dates(date(1000, 1, 1)), st.sampled_from(["%B %d, %Y", "%d %B %Y", "%b. %d %Y", "%dth of %B, %Y", "%Y-%m-%d"])
+)
+def test_spellings_of_a_date_agree(day, spelling):
+    assert normalize_date(day.strftime(spelling)) == day.isoformat()
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("May 2004", "2004-05"), ("1990s", "1990s"), ("01/02/2024", "01/02/2024"), ("May 5", None)]
+)
+def test_a_date_is_no_more_exact_than_its_text(text, name):
+    assert normalize_date(text) == name
+
+
+def test_name_keys():
+    assert name_key("The Beyoncé Co.") == name_key("beyonce co")
+    assert len({name_key(name) for name in ("C", "C++", "C#", "!!!", "???")}) == 5
+
+
+def test_spans_are_repaired(read):
+    result = read("Dr. Helen Carter[3] (/ˈhɛlən/; born 4 May 1950) joined the World Bank. Carter's son is Tom Hale.")
+    assert {"Helen Carter", "World Bank", "Tom Hale", "1950-05-04"} <= result.entities.keys()
+    assert result.entities["1950-05-04"].aliases == ("4 May 1950",)
+
+
+def test_one_node_for_each_person_across_documents(read):
+    result = read(
+        "Joseph Martin Delgado II is an American politician. Delgado was born in Tucson.",
+        "Joe Delgado married Maria Delgado in 1990. President Delgado later visited Peru.",
+        "President Delgado visited Chile.",
+        "Maria Delgado is a lawyer. Delgado was born in Denver. Her husband is Joe Delgado.",
+    )
+    assert people(result) == {"Joe Delgado", "Maria Delgado"}
+    assert {"Joseph Martin Delgado II", "President Delgado", "Delgado"} <= set(result.entities["Joe Delgado"].aliases)
+    births = {(subject, place) for subject, relation, place in result.facts if relation == "PLACE_OF_BIRTH"}
+    assert births == {("Joe Delgado", "Tucson"), ("Maria Delgado", "Denver")}
+
+
+def test_a_bare_surname_chains_nobody(read):
+    result = read("John Smith lives in Leeds.", "Jane Smith lives in York.", "Smith was born in Hull.")
+    assert people(result) == {"John Smith", "Jane Smith", "Smith"}
+
+
+def test_a_father_stays_apart(read):
+    result = read("Peter Novak is a chemist. His father, Peter Novak Sr., was born in Brno. Novak was born in Ohio.")
+    assert ("Peter Novak Sr.", "PLACE_OF_BIRTH", "Brno") in result.facts
+    assert ("Peter Novak", "PLACE_OF_BIRTH", "Ohio") in result.facts
+    assert ("Peter Novak", "PLACE_OF_BIRTH", "Brno") not in result.facts
+
+
+def test_acronyms_countries_and_demonyms(read):
+    result = read(
+        "The Rural Water Agency (RWA) is based in the U.S.",
+        "Anna Berg is an American engineer. She works for the RWA in the United States.",
+    )
+    assert set(result.entities["United States"].aliases) == {"U.S.", "American"}
+    assert result.entities["Rural Water Agency"].aliases == ("RWA",)
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("Anna Berg is a chemist. She was born in Oslo.", ("Anna Berg", "PLACE_OF_BIRTH", "Oslo")),
+        ("Anna Berg married Paul Lund. He was born in Oslo.", ("Paul Lund", "PLACE_OF_BIRTH", "Oslo")),
+        ("Norvex is a software company. The company is based in Oslo.", ("Norvex", "HEADQUARTERS_LOCATION", "Oslo")),
+        ("Norvex is a software company. It was founded by Anna Berg.", ("Norvex", "FOUNDED_BY", "Anna Berg")),
+        ("Norvex Inc. makes pumps. We are headquartered in Oslo.", ("Norvex Inc.", "HEADQUARTERS_LOCATION", "Oslo")),
+        (
+            'Norvex Inc. (the "Company") sued Talbot Ltd in 2019. The Company is headquartered in Oslo.',
+            ("Norvex Inc.", "HEADQUARTERS_LOCATION", "Oslo"),
+        ),
+    ],
+)
+def test_a_fact_that_needs_two_sentences_cites_both(read, text, fact):
+    assert " ".join(read(text).facts[fact]) == text
+
+
+def test_coordination_apposition_and_relative_clauses(read):
+    facts = read("Norvex was founded by Anna Berg and Paul Lund, a lawyer who studied at Yale University.").facts
+    assert {
+        ("Norvex", "FOUNDED_BY", "Anna Berg"),
+        ("Norvex", "FOUNDED_BY", "Paul Lund"),
+        ("Paul Lund", "OCCUPATION", "lawyer"),
+        ("Paul Lund", "EDUCATED_AT", "Yale University"),
+    } <= facts.keys()
+    assert ("Anna Berg", "EDUCATED_AT", "Yale University") not in facts
+
+
+def test_terms_are_entities_in_any_spelling(read):
+    terms = [Term("aspirin", "Drug", ("acetylsalicylic acid",)), Term("COX-1", "Enzyme"), Term("stomach ulcer")]
+    result = read("Aspirin inhibits COX-1. Acetylsalicylic acid causes stomach ulcers.", terms=terms)
+    assert result.facts.keys() == {("aspirin", "INHIBITS", "COX-1"), ("aspirin", "CAUSES", "stomach ulcer")}
+    assert result.entities["aspirin"].type == "Drug"
+
+
+NAMES = ["Ann Lee", "Ann B. Lee", "Bo Lee", "Lee", "Acme", "Acme Inc.", "AI", "Paris"]
+REFERENTS = st.builds(
+    lambda name, kind, synonyms: Referent(name, kind, {name: 1}, tuple(synonyms), False, (0,)),
+    st.sampled_from(NAMES),
+    st.sampled_from(["Person", "Organization", "Work"]),
+    st.lists(st.sampled_from(NAMES), max_size=2),
+)
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.lists(REFERENTS, max_size=4), max_size=5))
+def test_resolution_ignores_the_order_of_documents(documents):
+    named = {f"{number}.txt": referents for number, referents in enumerate(documents)}
+    entities, ids = resolve_entities(named)
+    assert (entities, ids) == resolve_entities(dict(reversed(named.items())))
+    assert {id_ for own in ids.values() for id_ in own} == {entity.id for entity in entities}
