@@ -14,7 +14,7 @@ from kgbuild.analyst import Analyst
 from kgbuild.connectors.models import load_model
 from kgbuild.connectors.parsers.choice import load_parser
 from kgbuild.induction.fitting import fit_labeller
-from kgbuild.pretraining.examples import stored_form
+from kgbuild.pretraining.examples import PRONOUNS, stored_form
 from kgbuild.records.text import Document
 from training import datasets
 
@@ -29,10 +29,7 @@ def main(data: Path) -> None:
     gold = defaultdict(set)
     for pair in datasets.marked_pairs(data, "knowledgenet"):
         ends = (pair.text[slice(*span)] for span in (pair.subject, pair.object))
-        named = all(
-            re.search(r"[A-Z\d]", end) and not re.fullmatch("(?i)s?he|his|her|i|my|we|our|its?|they", end)
-            for end in ends
-        )
+        named = all(re.search(r"[A-Z\d]", end) and end.lower() not in PRONOUNS for end in ends)
         if datasets.is_kept_back(pair.text) and named:
             gold[pair.text].add(stored_form(pair.subject, pair.relation, pair.object))
     texts, model = list(gold), load_model()

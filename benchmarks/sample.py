@@ -25,9 +25,7 @@ def main() -> None:
     facts = [fact for fact in facts if not (arguments.discovered and fact["wikidata"])]
     for number, fact in enumerate(random.Random(arguments.seed).sample(facts, arguments.size), 1):
         sentences = " … ".join(evidence["text"] for evidence in fact["evidence"][:2])
-        print(
-            f"{number}. {fact['subject']} | {fact['relation']} | {fact['object']} | {fact['confidence']} :: {sentences}"
-        )
+        print(number, fact["subject"], fact["relation"], fact["object"], fact["confidence"], sentences, sep=" | ")
 
 
 if __name__ == "__main__":

@@ -93,10 +93,7 @@ class _Tree:
             self.promote_over_preposition(word)
             return
         if label in ("prep", "agent", "dative", "advmod") and governor >= 0:
-            if self.upos[governor] in NOMINALS:
-                label = "acl" if clausal else "nmod"
-            else:
-                label = "advcl" if clausal else "obl"
+            label = (("obl", "advcl"), ("nmod", "acl"))[self.upos[governor] in NOMINALS][clausal]
         self.swap(word, label, "mark" if clausal else "case")
 
     def demote_copula(self, copula: int) -> None:

@@ -11,58 +11,12 @@ from kgbuild.entities.people import TITLES, is_fuller_form, is_part_of, person_n
 
 LEAST_SAMENESS = 0.85
 HABITUAL_USES = 3
-ALIAS_CUES = frozenset(
-    {"(", "known", "born", "née", "formerly", "called", "or", "name", "aka", "as", "renamed", ";", ":"}
-)
+ALIAS_CUES = frozenset("""( known born née formerly called or name aka as renamed ; :""".split())
 DESIGNATORS = frozenset(
-    [
-        "academy",
-        "agency",
-        "airlines",
-        "army",
-        "assembly",
-        "association",
-        "bank",
-        "board",
-        "church",
-        "club",
-        "college",
-        "commission",
-        "committee",
-        "company",
-        "corporation",
-        "council",
-        "court",
-        "department",
-        "firm",
-        "foundation",
-        "fund",
-        "government",
-        "group",
-        "holdings",
-        "hospital",
-        "house",
-        "industries",
-        "institute",
-        "league",
-        "ministry",
-        "motors",
-        "museum",
-        "navy",
-        "office",
-        "parliament",
-        "party",
-        "records",
-        "school",
-        "senate",
-        "society",
-        "state",
-        "systems",
-        "technologies",
-        "trust",
-        "union",
-        "university",
-    ]
+    """academy agency airlines army assembly association bank board church club college commission committee
+    company corporation council court department firm foundation fund government group holdings hospital house
+    industries institute league ministry motors museum navy office parliament party records school senate
+    society state systems technologies trust union university""".split()
 )
 
 
@@ -104,9 +58,10 @@ def _join_mistyped_works(things: dict[tuple[str, str], Thing]) -> None:
     """A work often shares its name with a person or a place, and seldom with anything else."""
     for (key, apart), work in things.items():
         other = things.get((key, ""))
-        if apart == "Work" and other:
-            if other.type not in ("Person", "Place") or len(other.occurrences) >= 3 * len(work.occurrences):
-                other.absorb(work)
+        if apart != "Work" or not other:
+            continue
+        if other.type not in ("Person", "Place") or len(other.occurrences) >= 3 * len(work.occurrences):
+            other.absorb(work)
 
 
 def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> None:

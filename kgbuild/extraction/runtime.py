@@ -32,7 +32,7 @@ class PairScores(NamedTuple):
 
 
 class ContextualExtractor:
-    """Works on one sentence at a time: 8-bit scales depend on the batch, and a fact must not depend on its neighbours."""
+    """Works on one sentence at a time: 8-bit scales depend on the batch, and a fact must not."""
 
     def __init__(self, tokenizer: bytes, encoder: bytes, scorer: bytes) -> None:
         onnxruntime.disable_telemetry_events()

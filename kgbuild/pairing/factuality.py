@@ -2,111 +2,22 @@
 
 from kgbuild.pairing.paths import Paths, Route
 
-NEGATIONS = frozenset({"not", "n't", "never", "no", "neither", "nor", "without", "none", "nobody", "nowhere"})
+NEGATIONS = frozenset("""not n't never no neither nor without none nobody nowhere""".split())
 HEDGES = frozenset(
-    [
-        "allegedly",
-        "reportedly",
-        "supposedly",
-        "purportedly",
-        "possibly",
-        "perhaps",
-        "maybe",
-        "falsely",
-        "wrongly",
-        "mistakenly",
-        "incorrectly",
-        "erroneously",
-        "almost",
-        "nearly",
-        "unsuccessfully",
-    ]
+    """allegedly reportedly supposedly purportedly possibly perhaps maybe falsely wrongly mistakenly incorrectly
+    erroneously almost nearly unsuccessfully""".split()
 )
-MODALS = frozenset({"may", "might", "could", "should", "will", "'ll", "wo", "shall", "must", "would", "'d"})
+MODALS = frozenset("""may might could should will 'll wo shall must would 'd""".split())
 NARRATIVE_ADVERBS = frozenset({"later", "eventually", "subsequently", "go"})
 """With one of these, "would" tells the past: "she would later marry him"."""
 CONDITIONS = frozenset({"if", "whether", "unless", "lest", "provided", "assuming"})
 UNCOMMITTED = frozenset(
-    [
-        "accuse",
-        "agree",
-        "aim",
-        "allege",
-        "allegation",
-        "ask",
-        "assume",
-        "attempt",
-        "attempt",
-        "believe",
-        "bid",
-        "campaign",
-        "candidate",
-        "chance",
-        "claim",
-        "consider",
-        "conspiracy",
-        "decline",
-        "deny",
-        "denial",
-        "disprove",
-        "dispute",
-        "doubt",
-        "dream",
-        "due",
-        "expect",
-        "fail",
-        "false",
-        "fear",
-        "hope",
-        "hypothesis",
-        "imagine",
-        "intend",
-        "intention",
-        "invite",
-        "likely",
-        "lie",
-        "myth",
-        "offer",
-        "plan",
-        "poise",
-        "pledge",
-        "possibility",
-        "possible",
-        "predict",
-        "prepare",
-        "pretend",
-        "prevent",
-        "promise",
-        "proposal",
-        "propose",
-        "refuse",
-        "refute",
-        "reject",
-        "rumor",
-        "rumour",
-        "schedule",
-        "seek",
-        "set",
-        "slate",
-        "speculate",
-        "speculation",
-        "suggest",
-        "suppose",
-        "suspect",
-        "talk",
-        "theory",
-        "think",
-        "threaten",
-        "try",
-        "unclear",
-        "unlikely",
-        "untrue",
-        "urge",
-        "vow",
-        "want",
-        "wish",
-        "wonder",
-    ]
+    """accuse agree aim allege allegation ask assume attempt believe bid campaign candidate chance claim consider
+    conspiracy decline deny denial disprove dispute doubt dream due expect fail false fear hope hypothesis
+    imagine intend intention invite likely lie myth offer plan poise pledge possibility possible predict prepare
+    pretend prevent promise proposal propose refuse refute reject rumor rumour schedule seek set slate speculate
+    speculation suggest suppose suspect talk theory think threaten try unclear unlikely untrue urge vow want
+    wish wonder""".split()
 )
 FAILED_ROLES = frozenset(
     {"alleged", "prospective", "potential", "possible", "proposed", "rumored", "rumoured", "would"}

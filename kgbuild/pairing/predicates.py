@@ -4,83 +4,13 @@ from kgbuild.pairing.paths import Paths, Route, reverse_path
 
 # Without a complement, these say nothing of their two ends.
 LIGHT_VERBS = frozenset(
-    [
-        "add",
-        "allow",
-        "announce",
-        "argue",
-        "ask",
-        "be",
-        "become",
-        "begin",
-        "believe",
-        "bring",
-        "call",
-        "come",
-        "consider",
-        "continue",
-        "do",
-        "feel",
-        "find",
-        "follow",
-        "get",
-        "give",
-        "go",
-        "have",
-        "hold",
-        "include",
-        "keep",
-        "know",
-        "let",
-        "make",
-        "name",
-        "note",
-        "put",
-        "receive",
-        "refer",
-        "remain",
-        "report",
-        "say",
-        "see",
-        "seem",
-        "send",
-        "set",
-        "show",
-        "state",
-        "take",
-        "tell",
-        "think",
-        "use",
-        "want",
-        "write",
-    ]
+    """add allow announce argue ask be become begin believe bring call come consider continue do feel find follow
+    get give go have hold include keep know let make name note put receive refer remain report say see seem send
+    set show state take tell think use want write""".split()
 )
 VAGUE_PREPOSITIONS = frozenset(
-    [
-        "after",
-        "along",
-        "although",
-        "among",
-        "as",
-        "because",
-        "before",
-        "despite",
-        "due",
-        "during",
-        "following",
-        "including",
-        "like",
-        "since",
-        "than",
-        "throughout",
-        "unlike",
-        "until",
-        "upon",
-        "while",
-        "within",
-        "without",
-        "according",
-    ]
+    """after along although among as because before despite due during following including like since than
+    throughout unlike until upon while within without according""".split()
 )
 
 

@@ -36,7 +36,7 @@ def train_extractor(
     judged_outputs: dict[str, Flags],
     report: Callable[[int, int, float], None],
 ) -> None:
-    """`judged_outputs` gives, for each coverage, the outputs whose absence from the labels means that they are false."""
+    """`judged_outputs` gives, for each coverage, the outputs that are false unless the labels list them."""
     torch.manual_seed(0)
     shuffler = random.Random(0)
     batches = [batch for lessons in epochs for batch in _batches(lessons, shuffler)]

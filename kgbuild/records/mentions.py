@@ -1,6 +1,7 @@
 """Mentions in a sentence, and the labelled text that teaches a model to find and relate them."""
 
 from bisect import bisect_right
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from kgbuild.records.text import Sentence
@@ -20,7 +21,7 @@ class Mention(NamedTuple):
 
     def text(self, sentence: Sentence) -> str:
         words = sentence[self.start : self.end]
-        gaps = ["", *(" " * (word.start > before.end) for before, word in zip(words, words[1:], strict=False))]
+        gaps = ["", *(" " * (word.start > before.end) for before, word in pairwise(words))]
         return "".join(gap + word.text for gap, word in zip(gaps, words, strict=True))
 
     def span(self, sentence: Sentence) -> tuple[int, int]:
