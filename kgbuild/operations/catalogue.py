@@ -92,8 +92,9 @@ class Catalogue:
     def merge(self, correction: MergeRelations) -> bool:
         if not {correction.source, correction.target} <= self.by_first_name.keys():
             return False
-        if self._merged_into(correction.target)[0] != correction.source:
-            self._merged[correction.source] = (correction.target, correction.reverse)
+        (source, source_back), (target, target_back) = map(self._merged_into, (correction.source, correction.target))
+        if source != target:
+            self._merged[source] = (target, correction.reverse ^ source_back ^ target_back)
         return True
 
     def outcomes(self) -> dict[int, tuple[Relation, bool]]:

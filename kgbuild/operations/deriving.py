@@ -165,4 +165,4 @@ def _overview(graph: Graph, catalogue: Catalogue, outcomes: Outcomes, correction
     other_names |= catalogue.by_first_name | catalogue.imported_as()
     aliases = {name: (outcomes[relation.id][0].id, outcomes[relation.id][1]) for name, relation in other_names.items()}
     first_names = {relation.id: name for name, relation in catalogue.by_first_name.items()}
-    return Overview(counts, graph.relations, first_names, aliases, corrections, hub and hub.name)
+    return Overview(counts, graph.relations, first_names, aliases, corrections, hub.name if hub else None)

@@ -21,7 +21,7 @@ def existing_paths(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
 
 
 def read_files(change: Change, paths: Sequence[Path], text_column: str | None, prune: bool) -> dict[str, str]:
-    """Returns the cause for each file that was skipped. Such a file keeps the documents that it had."""
+    """Returns the cause for each file that was skipped, whole or in part. An unreadable one keeps its documents."""
     workspace, before = change.workspace, change.ledger.files()
     named = [canonical(path) for path in paths]
     folders = [path for path in named if path.is_dir()]
@@ -33,22 +33,24 @@ def read_files(change: Change, paths: Sequence[Path], text_column: str | None, p
             if _is_gone(workspace.locate(label)):
                 change.ledger.remove_file(label)
 
-    skipped = {}
+    skipped: dict[str, str] = {}
+    partly: dict[str, str] = {}
     with change.reporter.step("Reading", len(files)) as advance:
         for label, file in sorted(files.items()):
             try:
-                _read_file(change, label, file, before.get(label), text_column)
+                if left_out := _read_file(change, label, file, before.get(label), text_column):
+                    partly[label] = left_out
             except InputError as error:
                 skipped[label] = str(error)
             advance(1)
     if skipped and len(skipped) == len(files):
         raise InputError("\n".join(skipped.values()))
-    for cause in skipped.values():
-        change.reporter.warn(f"Skipped: {cause}")
+    for warning in (*(f"Skipped: {cause}" for cause in skipped.values()), *partly.values()):
+        change.reporter.warn(warning)
     if not prune:
         _refuse_large_losses(change, folders)
     change.archive.commit()
-    return skipped
+    return skipped | partly
 
 
 def _files_in(change: Change, folder: Path, before: dict[str, FileEntry]) -> dict[str, Path]:
@@ -65,7 +67,8 @@ def _files_in(change: Change, folder: Path, before: dict[str, FileEntry]) -> dic
     return found
 
 
-def _read_file(change: Change, label: str, file: Path, before: FileEntry | None, text_column: str | None) -> None:
+def _read_file(change: Change, label: str, file: Path, before: FileEntry | None, text_column: str | None) -> str:
+    """Returns a warning if some of its rows were left out."""
     try:
         status = file.stat()
     except OSError as error:
@@ -73,9 +76,10 @@ def _read_file(change: Change, label: str, file: Path, before: FileEntry | None,
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     entry = FileEntry(stamp, text_column or (before.text_column if before else None))
     if entry == before:
-        return
+        return ""
     from kgbuild.connectors.readers.documents import read_documents
 
+    warnings: list[str] = []
     documents = [
         DocumentEntry(
             label if document.part is None else f"{label}#{document.part}",
@@ -83,9 +87,10 @@ def _read_file(change: Change, label: str, file: Path, before: FileEntry | None,
             change.archive.put_text(document),
             len(document.text.split()),
         )
-        for document in read_documents(file, entry.text_column)
+        for document in read_documents(file, entry.text_column, warnings.append)
     ]
     change.ledger.put_file(label, entry, documents)
+    return " ".join(warnings)
 
 
 def _is_gone(file: Path) -> bool:

@@ -1,6 +1,7 @@
 """Give a workspace documents, terms and triples, and take them away."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from kgbuild.connectors.parsers.choice import choose_parser
@@ -39,10 +40,15 @@ def ingest(change: Change, paths: Sequence[Path], crew: Crew, *, text_column: st
 
 
 def import_triples(change: Change, file: Path, names: Path | None) -> Summary:
-    from kgbuild.connectors.readers.tables import read_names, read_triples
+    from kgbuild.connectors.readers.files import suffix_of
+    from kgbuild.connectors.readers.tables import RDF_SUFFIXES, read_names, read_triples
 
     triples = read_triples(file)
-    renamed = change.ledger.put_names(read_names(names)) if names else 0
+    labels = read_names(names) if names else {}
+    if suffix_of(file) in RDF_SUFFIXES:
+        with suppress(InputError):  # it need not have labels
+            labels = read_names(file) | labels
+    renamed = change.ledger.put_names(labels)
     change.triples_touched = change.ledger.add_triples(change.workspace.label_of_argument(file), triples)
     return settle(change, edited=bool(renamed or change.triples_touched))
 
