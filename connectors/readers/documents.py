@@ -48,7 +48,8 @@ def _read(path: Path, text_column: str | None) -> list[Document]:
         case "markdown" | "html" as kind:
             from kgbuild.connectors.readers.markup import html_text, markdown_text
 
-            return [Document((html_text if kind == "html" else markdown_text)(read_text(path, MAX_DOCUMENT_MEGABYTES)))]
+            prose_of = html_text if kind == "html" else markdown_text
+            return [Document(prose_of(path, read_text(path, MAX_DOCUMENT_MEGABYTES)))]
         case "pdf":
             from kgbuild.connectors.readers.pdf import pdf_document
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from lxml import etree
 
 from kgbuild.connectors.readers.characters import clean, clean_line
 from kgbuild.connectors.readers.wrapping import Mender, ends_sentence, unwrap
+from kgbuild.errors import InputError
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | {
@@ -40,17 +42,19 @@ _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|\n]{1,200})\]\]")
 _LINE_BREAK = "\u2028"
 
 
-def markdown_text(source: str) -> str:
+def markdown_text(path: Path, source: str) -> str:
     from markdown_it import MarkdownIt
 
     source = _WIKI_LINK.sub(r"\1", _FOOTNOTE_MARK.sub("", _FRONT_MATTER.sub("", clean(source))))
-    return html_text(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))
+    return html_text(path, MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))
 
 
-def html_text(source: str) -> str:
+def html_text(path: Path, source: str) -> str:
     # The text is already decoded, so an encoding that the page declares must not count.
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(f"{clean(source)}<p>".encode(), parser)
+    if any(entry.level_name == "FATAL" for entry in parser.error_log):
+        raise InputError(f"{path} nests its tags more than 2,000 deep. Close them, or save the page as text.")
     if root is None:
         return ""
     main = root.findall(".//main")
@@ -66,10 +70,14 @@ def html_text(source: str) -> str:
 
 @dataclass
 class _Block:
-    text: str = ""
+    parts: list[str] = field(default_factory=list)
     linked: int = 0
     """How many of its characters lie in links."""
     is_heading: bool = False
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
 
     def is_menu(self) -> bool:
         is_linked = self.linked > MENU_SHARE * _letters(self.text)
@@ -95,7 +103,7 @@ def _blocks(content: etree._Element) -> Iterator[_Block]:
         else:
             text = _LINE_BREAK if element.tag == "br" else element.text
         if text:
-            block.text += text
+            block.parts.append(text)
             block.linked += _letters(text) if links else 0
     yield block
 

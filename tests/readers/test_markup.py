@@ -1,9 +1,11 @@
 import docx
+import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from kgbuild.connectors.readers.documents import read_documents
+from kgbuild.errors import InputError
 
 PROSE = "Early life\nObama was born in Honolulu, Hawaii.\nHe married Michelle Robinson."
 
@@ -58,6 +60,8 @@ def test_line_breaks_part_an_address_but_not_a_sentence(text_of):
 
 def test_unclosed_tags_lose_no_text(text_of):
     assert text_of("a.html", "<div>Ada met Bob." * 1000).count("Ada met Bob.") == 1000
+    with pytest.raises(InputError, match="more than 2,000 deep"):
+        text_of("a.html", "<div>Ada met Bob." * 3000)
 
 
 def test_word_keeps_only_the_body_with_changes_accepted(tmp_path):
