@@ -39,8 +39,8 @@ class StanzaParser:
             )
         except Exception as error:  # a damaged file can fail anywhere in torch's loader
             raise ModelError(
-                f"Stanza's models in {folder} can't be loaded ({type(error).__name__}). "
-                f"Delete {folder / 'en'} to download them again, or use --parser spacy."
+                f"Stanza's models in {folder} can't be loaded ({type(error).__name__}). They need torch below 2.16. "
+                f"If you have that, delete {folder / 'en'} to download them again, or use --parser spacy."
             ) from error
 
     def parse(self, pieces: Iterable[str]) -> Iterator[list[Sentence]]:
