@@ -12,7 +12,7 @@ from kgbuild.records.progress import Reporter
 
 LONGEST_DRAWN_TABLE = 500
 SECONDS_BETWEEN_LINES = 30
-_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029), " ")
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 0x2028, 0x2029, *range(0xD800, 0xE000)), " ")
 
 
 def plain(value: object) -> str:
