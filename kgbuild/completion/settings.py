@@ -55,7 +55,7 @@ def choose_settings(facts: int, entities: int, relations: int, *, imported: bool
     if wide:
         recipe = Recipe(
             dimension=512 if dense else 256,
-            epochs=int(np.clip(8_000_000 // facts, 4, 40)),
+            epochs=int(np.clip(6_000_000 // facts, 4, 40)),
             batch_size=int(np.clip(facts // 40, 64, 1024)),
             rate=0.15 if dense else 0.3,
             regularization=0.08 if not dense else 0.04 if facts > 100_000 else 0.015,
