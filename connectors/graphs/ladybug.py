@@ -30,7 +30,7 @@ _NEO4J_FUNCTIONS = (
     "toInteger(x) AS CAST(floor(abs(CAST(x AS DOUBLE))) * sign(CAST(x AS DOUBLE)) AS INT64)",
     "toFloat(x) AS CAST(x AS DOUBLE)",
     "split(x, separator) AS string_split(x, separator)",
-    "head(x) AS x[nullif(sign(size(x)), 0)]",  # null for an empty list, where x[1] fails,
+    "head(x) AS x[nullif(sign(size(x)), 0)]",  # null for an empty list, where x[1] fails
     "last(x) AS x[nullif(size(x), 0)]",
 )
 

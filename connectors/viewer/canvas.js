@@ -1,10 +1,10 @@
-// The drawing: entities that the user has reached, and all links between them that pass the filters.
+// The drawing: entities that the user has reached, and the links between them that pass the filters.
 
 const NEIGHBOURS_AT_ONCE = 15;
 const PREDICTED_AT_ONCE = 3;
 const MAX_RING = 24;
 const MAX_ENTITIES = 250;
-const MAX_LINKS = 700;
+const LINKS_PER_PAIR = 2;
 const HINT = "Click an edge to read its sentences. Double-click an entity to expand it.";
 
 const filter = { least: 0, predicted: true, hidden: new Set() };
@@ -14,6 +14,7 @@ const passes = (link) =>
 // Entities that the user chose stay in view; their neighbours come and go with the filters.
 const chosen = new Set();
 const reached = new Set();
+let pinnedLink = null;
 const nodes = new vis.DataSet();
 const edges = new vis.DataSet();
 const network = new vis.Network(byId("canvas"), { nodes, edges }, {
@@ -28,7 +29,7 @@ const network = new vis.Network(byId("canvas"), { nodes, edges }, {
   },
   edges: {
     arrows: { to: { enabled: true, scaleFactor: 0.5 } },
-    font: { face: FONT, size: 11, align: "middle", strokeWidth: 0, background: "#f7f8fb" },
+    font: { face: FONT, align: "middle", strokeWidth: 0, background: "#f7f8fb" },
     width: 1.3,
     selectionWidth: 1.8,
     labelHighlightBold: false,
@@ -63,7 +64,7 @@ function edgeFor(link, place, siblings) {
     label: shortened(readable(link.relation), 24),
     dashes: link.predicted && [7, 5],
     color: { color: link.predicted ? GUESS : "#b4bccd", highlight: strong, hover: strong },
-    font: { color: link.predicted ? GUESS : "#667085" },
+    font: { size: 11, color: link.predicted ? GUESS : "#667085" },
     smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: 0.2 * Math.abs(bend) },
   };
 }
@@ -74,13 +75,23 @@ function spiral({ x, y }, turn) {
   return { x: x + radius * Math.cos(2.4 * turn), y: y + radius * Math.sin(2.4 * turn) };
 }
 
+const pairOf = (link) => [link.from, link.to].sort().join();
+
+// In a dense graph all links would be a blot. Keep each pair's best, and few that touch no chosen entity.
+function legible(between) {
+  const pairs = grouped([...between].sort((a, b) => a.id - b.id), (link) => `${pairOf(link)} ${link.predicted}`);
+  const best = [...pairs.values()].flatMap((group) => group.slice(0, LINKS_PER_PAIR));
+  const isChosen = (link) => chosen.has(link.from) || chosen.has(link.to);
+  const aside = best.filter((link) => !isChosen(link)).slice(0, reached.size);
+  return [...new Set([...best.filter(isChosen), ...aside, ...between.filter((link) => link === pinnedLink)])];
+}
+
 function redraw(origin = { x: 0, y: 0 }) {
   const between = [...reached].flatMap((index) =>
     linksOf[index].filter((link) => link.from === index && reached.has(link.to) && passes(link)));
-  const isChosen = (link) => chosen.has(link.from) || chosen.has(link.to);
-  const drawn = [...between.filter(isChosen), ...between.filter((link) => !isChosen(link))].slice(0, MAX_LINKS);
+  const drawn = legible(between);
   const visible = new Set([...chosen, ...drawn.flatMap((link) => [link.from, link.to])]);
-  const pairs = grouped(drawn, (link) => [link.from, link.to].sort().join());
+  const pairs = grouped(drawn, pairOf);
   const drawnIds = new Set(drawn.map((link) => link.id));
   edges.remove(edges.getIds().filter((id) => !drawnIds.has(id)));
   nodes.remove(nodes.getIds().filter((id) => !visible.has(id)));
@@ -88,8 +99,9 @@ function redraw(origin = { x: 0, y: 0 }) {
   nodes.add(arrivals.map((index, turn) => ({ ...nodeFor(index), ...spiral(origin, turn + 1) })));
   edges.update([...pairs.values()].flatMap((siblings) => siblings.map(edgeFor)));
   showLegend("legend", [...visible].map((index) => entities[index].type), typeColour);
-  const isFull = reached.size >= MAX_ENTITIES || between.length > MAX_LINKS;
-  byId("hint").textContent = isFull ? "The drawing is full. Choose an entity and “Show only this”." : HINT;
+  const part = `Drawing ${drawn.length} of the ${number(between.length)} links here. Click an entity to list all of its own.`;
+  const hint = drawn.length < between.length ? part : HINT;
+  byId("hint").textContent = reached.size < MAX_ENTITIES ? hint : "The drawing is full. Click an entity and “Show only this”.";
   if (arrivals.length > 0) {
     byId("canvas").ariaBusy = true;
     network.setOptions({ physics: true });
@@ -132,6 +144,7 @@ function selectEntity(index) {
 
 function selectLink(link) {
   if (!edges.get(link.id)) {
+    pinnedLink = link;
     reached.add(link.from).add(link.to);
     redraw(Object.values(network.getPositions([link.from, link.to]))[0]);
   }
@@ -156,6 +169,12 @@ function formRing(centre) {
     const angle = 0.05 + (2 * Math.PI * turn) / ring.length; // vis leaves a level edge unlabelled
     network.moveNode(index, 1.15 * radius * Math.cos(angle), radius * Math.sin(angle));
   });
+  const isCramped = ({ from, to, label }) => {
+    const [start, end] = [from, to].map((index) => network.getPosition(index));
+    return from !== to && Math.hypot(start.x - end.x, start.y - end.y) < 6 * label.length + 60;
+  };
+  edges.update(edges.get({ filter: isCramped }).map(({ id }) => ({ id, font: { size: 0 } })));
+  network.redraw(); // or fitting would use the old places
 }
 
 const fit = () => network.fit({ maxZoomLevel: 1.1 });

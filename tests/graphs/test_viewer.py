@@ -167,6 +167,16 @@ def test_a_large_graph_shows_a_stated_part(view, graph, monkeypatch):
     assert before < len(drawn_entities(page)) < 50
 
 
+def test_dense_links_are_thinned_but_each_can_be_opened(view, graph):
+    barack, michelle = graph.entities[:2]
+    facts = [Fact(barack, relation, michelle, 0.9 - row / 10) for row, relation in enumerate(graph.relations)]
+    page = view(replace(graph, facts=facts, predictions=[]))
+    assert drawn_links(page) == ["place of birth", "spouse"]
+    expect(page.locator("#hint")).to_contain_text("2 of the 7 links")
+    page.locator("#details .row").last.click()
+    assert drawn_links(page) == ["place of birth", "spouse", "visited"]
+
+
 def test_an_empty_graph(view):
     page = view(Graph([], [], []))
     expect(page.locator("#details")).to_contain_text("The graph is empty")
