@@ -85,3 +85,22 @@ def test_every_referent_keeps_an_entity_and_every_entity_a_referent(documents, c
         else:
             directory.split(SplitEntity(key, ("0.txt",), other))
     assert {id_ for own in directory.of_referents.values() for id_ in own} == directory.entities.keys()
+
+
+def test_a_correction_follows_an_entity_that_gets_a_fuller_name_but_never_a_bare_surname():
+    def directory(*documents):
+        return Directory({f"{number}.txt": [referent] for number, referent in enumerate(documents)})
+
+    def key_of(referent):
+        (entity,) = directory(referent).entities.values()
+        return EntityKey(entity.id, entity.name, entity.type)
+
+    full = "World Health Organization"
+    acronym = Referent("WHO", "Organization", {"WHO": 1}, (), False, (0,))
+    spelt_out = Referent(full, "Organization", {full: 3, "WHO": 1}, ("WHO",), False, (0,))
+    heir = directory(acronym, spelt_out, spelt_out).find(key_of(acronym))
+    assert heir.name == full and heir.id != key_of(acronym).id
+
+    surname = Referent("Smith", "Person", {"Smith": 1}, (), True, (0,))
+    jane = Referent("Jane Smith", "Person", {"Jane Smith": 1, "Smith": 1}, (), False, (0,))
+    assert directory(jane, surname).find(key_of(surname)) is None
