@@ -73,14 +73,18 @@ def run(benchmark: Benchmark, triples: Sequence[Link], *, thorough: bool, ablate
     combination = learn_combination(lessons, labels, settings.passes)
     print(f"{settings}\nfitted in {time.process_time() - start:.0f} CPU-seconds")
 
-    exam = Exam(evidence, triples, benchmark.valid + benchmark.test)
+    # Past the shortlist the factorization orders the answers; where it is left out, they tie.
+    blank = replace(evidence.embeddings, relations=np.zeros_like(evidence.embeddings.relations))
+    true = benchmark.valid + benchmark.test
+    exam, blind = (Exam(evidence.graph, embeddings, triples, true) for embeddings in (evidence.embeddings, blank))
     batches = list(candidates_in_batches(evidence, exam.sources, exam.labels))
 
     def ranks(parts: Collection[str], logits) -> np.ndarray:
         found = np.full(2 * len(triples), np.inf)
         for batch, candidates in batches:
             kept = restrict(candidates, parts)[0]
-            rows, places = exam.ranks(batch, kept, logits(kept, exam.labels[batch]), rest="factorization" in parts)
+            judge = exam if "factorization" in parts else blind
+            rows, places = judge.ranks(batch, (kept.questions, kept.answers), logits(kept, exam.labels[batch]))
             found[rows] = places
         return found
 

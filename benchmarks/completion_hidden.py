@@ -1,4 +1,4 @@
-"""Completion on a graph from text, with a tenth of its facts hidden: `python -m benchmarks.completion_hidden WORKSPACE`.
+"""A graph from text, with a tenth of its facts hidden: `python -m benchmarks.completion_hidden WORKSPACE`.
 
 Build the workspace first, with `kgbuild ingest`. The sentences that state a hidden fact are hidden with it.
 """

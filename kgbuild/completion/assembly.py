@@ -63,7 +63,7 @@ def refresh(model: CompletionModel, knowledge: Knowledge) -> CompletionModel:
     rules = with_priors(rules, prior_rules(knowledge.relations, now))
     evidence = assemble(graph, Mentions.of(knowledge, now), embeddings, rules, old.search)
     networks = (_relabel(network, labels) for network in (model.combination.ranker, model.combination.calibrator))
-    return CompletionModel(evidence, Combination(*networks), model.recovered)
+    return CompletionModel(evidence, Combination(*networks))
 
 
 def _take(table: Floats, rows: Ints) -> NDArray[np.float32]:

@@ -60,6 +60,7 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
         analogy_signal(analogies.by_conclusion, analogies.from_answers(graph, sources, labels, search.breadth), count),
     ]
     said = [edge_signal(cited.edges, sources, labels) for cited in (evidence.text.hints, evidence.text.readings)]
+    together = edge_signal(evidence.text.together, sources, 0, 4 * search.breadth)
     walkers, walker_of = np.unique(sources, return_inverse=True)
     closeness = closeness_signal(evidence, walkers)
 
@@ -73,7 +74,7 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
         scores.proposed,
         strongest(paths, search.candidates),
         np.concatenate([strongest(signal, search.candidates // 2) for signal in alike]),
-        np.concatenate([strongest(signal, search.candidates) for signal in said]),
+        np.concatenate([strongest(signal, search.candidates) for signal in (*said, together)]),
         np.concatenate([np.arange(len(sources)) * count + sources, _nearest(evidence, closeness, walker_of)]),
     ]
     keys = distinct(np.concatenate(proposals))
@@ -107,7 +108,8 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
         np.full(len(keys), 1e-3),
     ]
     proposers = np.column_stack([find(np.sort(proposed), keys)[1] for proposed in proposals])
-    unstated = (1 - (1 - hints[:, 0]) * (1 - by_paths[:, -1])) * ~imported
+    room = _room(evidence, edges[0], edges[1]) * _room(evidence, answers, graph.inverses[edges[1]])
+    unstated = (1 - (1 - hints[:, 0]) * (1 - by_paths[:, -1])) * room * ~imported
     features = np.array(columns, np.float32).T.copy()
     return Candidates(questions, answers, features, np.column_stack(beliefs), unstated, proposers)
 
@@ -201,6 +203,12 @@ def _standing(evidence: Evidence, entities: Ints, labels: Ints) -> list[Floats]:
     sizes = facts.span(entities, labels)[1]
     affinities = map(_scale, evidence.affinities(entities, labels))
     return [column[places] for column in (np.log1p(facts.degrees[entities]), np.log1p(sizes), sizes == 0, *affinities)]
+
+
+def _room(evidence: Evidence, entities: Ints, labels: Ints) -> Floats:
+    """Less than one where an entity already has a label that few have twice, such as a country."""
+    taken = evidence.graph.facts.span(entities, labels)[1] > 0
+    return np.where(taken, np.minimum(2 * np.diagonal(evidence.company)[labels], 1), 1)
 
 
 def _scale(values: Floats, unit: float = 0.01) -> Floats:

@@ -51,6 +51,17 @@ class Network:
         return np.clip((features - self.centres) * self.scales, -8, 8).astype(np.float32, copy=False)
 
 
+class Ranking(NamedTuple):
+    asked: Ints
+    """The questions that have any candidate."""
+    places: Ints
+    """Each candidate's question, among those."""
+    logits: Floats
+    """The odds that the parts give a question's candidates, shared out anew by the ranker."""
+    summaries: Floats
+    """For each question, the features of its likely answers."""
+
+
 @dataclass(frozen=True)
 class Combination:
     ranker: Network
@@ -58,8 +69,7 @@ class Combination:
 
     def logits(self, candidates: Candidates, labels: Ints) -> Floats:
         """The log odds that each answer is a missing fact. `labels` are the questions'."""
-        scores = ranked(self.ranker, candidates, labels)
-        asked, places, summaries = summarize(candidates, scores)
+        asked, places, scores, summaries = ranked(self.ranker, candidates, labels)
         learned = scores + self.calibrator(summaries, labels[asked])[places]
         logits: Floats = np.logaddexp(learned, np.log(HIDDEN_SHARE * candidates.unstated + 1e-30))
         return logits
@@ -68,8 +78,16 @@ class Combination:
         return MAX_PROBABILITY / (1 + np.exp(-self.logits(candidates, labels).astype(float)))
 
 
-def ranked(ranker: Network, candidates: Candidates, labels: Ints) -> Floats:
-    return believed_logits(candidates) + ranker(candidates.features, labels[candidates.questions])
+def ranked(ranker: Network, candidates: Candidates, labels: Ints) -> Ranking:
+    starts, sizes = runs(candidates.questions)
+    places = np.repeat(np.arange(len(starts)), sizes)
+    believed = believed_logits(candidates)
+    scores = believed + ranker(candidates.features, labels[candidates.questions])
+    log_shares = (scores - log_sum_exp(places, scores, len(starts))[places]).astype(np.float32)
+    totals = log_sum_exp(places, believed, len(starts)).astype(np.float32)
+    weighted = np.column_stack([candidates.features, log_shares]) * np.exp(np.maximum(log_shares, -40))[:, None]
+    summaries = np.column_stack([np.add.reduceat(weighted, starts) if len(starts) else weighted, totals])
+    return Ranking(candidates.questions[starts], places, log_shares + totals[places], summaries)
 
 
 def believed_logits(candidates: Candidates) -> Floats:
@@ -77,14 +95,3 @@ def believed_logits(candidates: Candidates) -> Floats:
     doubt = np.clip((1 - candidates.beliefs).prod(1), 0.02, 1 - 1e-4)
     logits: Floats = np.log(HIDDEN_SHARE * (1 - doubt) / doubt).astype(np.float32)
     return logits
-
-
-def summarize(candidates: Candidates, scores: Floats) -> tuple[Ints, Ints, Floats]:
-    """The questions with any answer, each answer's place among them, and the features of their likely answers."""
-    starts, sizes = runs(candidates.questions)
-    places = np.repeat(np.arange(len(starts)), sizes)
-    totals = log_sum_exp(places, scores, len(starts))
-    log_shares = (scores - totals[places]).astype(np.float32)
-    weighted = np.column_stack([candidates.features, log_shares]) * np.exp(np.maximum(log_shares, -40))[:, None]
-    summaries = np.add.reduceat(weighted, starts) if len(starts) else weighted
-    return candidates.questions[starts], places, np.column_stack([summaries, totals]).astype(np.float32)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kgbuild.completion.candidates import Candidates, candidates_in_batches
+from kgbuild.completion.candidates import candidates_in_batches
 from kgbuild.completion.edges import Edges
-from kgbuild.completion.evidence import Evidence
+from kgbuild.completion.graph import Graph
 from kgbuild.completion.model import CompletionModel
 from kgbuild.completion.ragged import Floats, Ints, between, spans
 from kgbuild.completion.records import Evaluation, Link, Metrics
+from kgbuild.factorization.embeddings import Embeddings
 
 _SHORTLISTED = 1000.0
 """Lifts every candidate above the entities that only the factorization scores."""
@@ -26,10 +27,11 @@ def evaluate(model: CompletionModel, triples: Sequence[Link], *, also_true: Sequ
 
 def rank_triples(model: CompletionModel, triples: Sequence[Link], also_true: Sequence[Link] = ()) -> Floats:
     """[2, triples]: the rank of each object, then of each subject; infinite where the model lacks a part."""
-    exam = Exam(model.evidence, triples, also_true)
+    exam = Exam(model.evidence.graph, model.evidence.embeddings, triples, also_true)
     ranks = np.full(2 * len(triples), np.inf)
     for batch, candidates in candidates_in_batches(model.evidence, exam.sources, exam.labels):
-        rows, found = exam.ranks(batch, candidates, model.combination.logits(candidates, exam.labels[batch]))
+        logits = model.combination.logits(candidates, exam.labels[batch])
+        rows, found = exam.ranks(batch, (candidates.questions, candidates.answers), logits)
         ranks[rows] = found
     return ranks.reshape(2, -1)
 
@@ -42,8 +44,10 @@ def metrics(ranks: Floats) -> Metrics:
 class Exam:
     """The distinct questions that some triples pose, from both ends."""
 
-    def __init__(self, evidence: Evidence, triples: Sequence[Link], also_true: Sequence[Link]) -> None:
-        vocabulary, facts = evidence.graph.vocabulary, evidence.graph.facts
+    def __init__(
+        self, graph: Graph, embeddings: Embeddings, triples: Sequence[Link], also_true: Sequence[Link]
+    ) -> None:
+        vocabulary, facts = graph.vocabulary, graph.facts
         numbered = vocabulary.number(triples)
         known = np.flatnonzero((numbered >= 0).all(1))
         sources, labels, answers = vocabulary.both_ways(numbered[known]).T
@@ -53,14 +57,13 @@ class Exam:
         self._questions, self._answers = questions[order], answers[order]
         self._rows = np.concatenate([known, known + len(triples)])[order]
         self._true: list[Edges] = [facts, vocabulary.edges(vocabulary.number([*triples, *also_true]))[0]]
-        self._embeddings = evidence.embeddings
+        self._embeddings = embeddings
 
-    def ranks(self, batch: slice, candidates: Candidates, scores: Floats, *, rest: bool = True) -> tuple[Ints, Floats]:
-        """The rows that a batch of questions settles, and their ranks. Without `rest`, all but the candidates tie."""
+    def ranks(self, batch: slice, shortlist: tuple[Ints, Ints], scores: Floats) -> tuple[Ints, Floats]:
+        """The rows that a batch of questions settles, and their ranks. The shortlist is of questions and answers."""
         sources, labels = self.sources[batch], self.labels[batch]
-        table = (rest * self._embeddings.queries(sources, labels)) @ self._embeddings.entities.T
-        table = table.astype(float)
-        table[candidates.questions, candidates.answers] = scores.astype(float) + _SHORTLISTED
+        table = (self._embeddings.queries(sources, labels) @ self._embeddings.entities.T).astype(float)
+        table[shortlist] = scores.astype(float) + _SHORTLISTED
         questions, items = spans(*between(self._questions, batch.start + np.arange(len(sources))))
         answers = self._answers[items]
         # Text may already have given a fact that an imported test set holds out.

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgbuild.completion.analogies import Analogies
+from kgbuild.completion.edges import Edges
 from kgbuild.completion.graph import Graph
 from kgbuild.completion.paths import PathRules
-from kgbuild.completion.ragged import Floats, Ints, best, maxima, means
+from kgbuild.completion.ragged import Floats, Ints, best, distinct, maxima, means
 from kgbuild.completion.settings import Search
 from kgbuild.completion.text import Text
 from kgbuild.factorization.embeddings import Embeddings
@@ -37,6 +38,18 @@ class Evidence:
         degrees = self.graph.facts.degrees
         pool = np.sort(np.argsort(-degrees, kind="stable")[: min(self.search.pool, np.count_nonzero(degrees))])
         return pool, self.embeddings.entities[pool]
+
+    @cached_property
+    def associates(self) -> Edges:
+        """Whom each entity shares a fact or a sentence with, under the one label 0."""
+        codes = distinct(np.concatenate([self.graph.neighbours.codes, self.text.together.codes]))
+        return Edges(self.graph.facts.entity_count, 1, codes, np.ones(len(codes), np.float32))
+
+    @cached_property
+    def holders(self) -> Ints:
+        """How many entities have each label."""
+        facts = self.graph.facts
+        return np.bincount(facts.labels[facts.groups[1]], minlength=facts.label_count)
 
     @cached_property
     def _interest(self) -> Floats:
@@ -80,4 +93,16 @@ class Evidence:
         batches = np.array_split(np.arange(facts.entity_count), facts.entity_count // 2048 + 1)
         columns = zip(*(self.questions(batch, wanted) for batch in batches), strict=True)
         sources, labels, interest = (np.concatenate(column) for column in columns)
-        return sources, labels, interest * np.sqrt(1 + facts.degrees[sources] + 4 * facts.span(sources, labels)[1])
+        sizes = np.sqrt(1 + self.associates.degrees[sources] + 4 * facts.span(sources, labels)[1])
+        return sources, labels, sizes * (interest + 10 * self._leads(sources, labels) ** 2)
+
+    def _leads(self, sources: Ints, labels: Ints) -> Floats:
+        """The confidence of the best new answer to each question from a few short rules: a cheap look ahead."""
+        facts, rules = self.graph.facts, self.paths.strongest(count=4, length=2, least=0.15)
+        leads = np.zeros(len(sources), np.float32)
+        for start in range(0, len(sources), 2**15):
+            for walks in rules.walk(facts, sources[start : start + 2**15], labels[start : start + 2**15], breadth=8):
+                asked = start + walks.questions
+                new = ~facts.contains(sources[asked], labels[asked], walks.entities[:, -1])
+                np.maximum.at(leads, asked[new], rules.strengths[walks.nodes[new]])
+        return leads

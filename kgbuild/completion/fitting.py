@@ -28,7 +28,7 @@ def fit(
     """Takes seconds, or minutes if `thorough`. Validation triples teach the combination and never become facts."""
     evidence, lessons, settings = study(knowledge, validation, thorough, settings)
     combination = learn_combination(lessons, evidence.graph.facts.label_count, settings.passes)
-    return CompletionModel(evidence, combination, int(lessons.right.sum()))
+    return CompletionModel(evidence, combination)
 
 
 def study(
@@ -40,27 +40,28 @@ def study(
     mentions = Mentions.of(knowledge, graph.vocabulary)
     priors = prior_rules(knowledge.relations, graph.vocabulary)
 
-    def examples(part: Graph) -> Examples:
-        facts = part.facts
-        return Examples(
-            facts.entity_count, facts.label_count, facts.triples(), mentions.textual_triples(), mentions.vectors
-        )
-
     def examine(part: Graph, trainer: Trainer, epochs: int) -> Evidence:
-        trainer.train(examples(part), epochs)
+        trainer.train(examples_of(part, mentions), epochs)
         rules = with_priors(mine_paths(part, settings.mining, settings.search.breadth), priors)
         return assemble(part, mentions, trainer.embeddings(), rules, settings.search)
 
-    recipe = settings.recipe
+    recipe, whole = settings.recipe, examples_of(graph, mentions)
     held = graph.vocabulary.edges(graph.vocabulary.number(validation))[0].without(graph.facts)
     if len(held.codes) >= 2 * MIN_VALIDATION:
-        evidence = examine(graph, Trainer(examples(graph), recipe), recipe.epochs)
+        evidence = examine(graph, Trainer(whole, recipe), recipe.epochs)
         return evidence, Lessons.join(gather_lessons(evidence, held, settings.questions)), settings
     lessons = []
     for hidden in _folds(graph, settings.folds):
-        rest, trainer = replace(graph, facts=graph.facts.without(hidden)), Trainer(examples(graph), recipe)
+        rest, trainer = replace(graph, facts=graph.facts.without(hidden)), Trainer(whole, recipe)
         lessons += gather_lessons(examine(rest, trainer, recipe.epochs), hidden, settings.questions // settings.folds)
-    return examine(graph, trainer, recipe.epochs // 3 + 1), Lessons.join(lessons), settings
+    return examine(graph, trainer, recipe.epochs // 4 + 1), Lessons.join(lessons), settings
+
+
+def examples_of(graph: Graph, mentions: Mentions) -> Examples:
+    facts = graph.facts
+    return Examples(
+        facts.entity_count, facts.label_count, facts.triples(), mentions.textual_triples(), mentions.vectors
+    )
 
 
 def settings_for(knowledge: Knowledge, thorough: bool) -> Settings:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from kgbuild.completion.candidates import Candidates, candidates_in_batches
-from kgbuild.completion.combination import Combination, Network, Weights, believed_logits, ranked, summarize
+from kgbuild.completion.combination import Combination, Network, Weights, believed_logits, ranked
 from kgbuild.completion.edges import Edges
 from kgbuild.completion.evidence import Evidence
 from kgbuild.completion.ragged import Floats, Ints, Mask, best, between, distinct, find, spans
@@ -17,6 +17,10 @@ RATE = 0.01
 MIN_STEPS = 60
 SHOWN = 10
 """The calibrator learns from this many of each question's best answers."""
+PRECISIONS = Weights(
+    linear=10, first=20, first_bias=1, second=20, output=20, bias=0.3, label_shifts=10, label_outputs=50, label_biases=2
+)
+"""One over the variance of each parameter's prior."""
 
 Loss = Callable[[Callable[[Ints], Tensor], Ints], Tensor]
 """From a function that gives the network's output for rows, and some questions, to their summed loss."""
@@ -48,7 +52,7 @@ def gather_lessons(evidence: Evidence, hidden: Edges, limit: int) -> list[Lesson
     sources, labels, promise = evidence.all_questions()
     asked = sources * hidden.label_count + labels
     empty = ~find(answered, asked)[1]
-    chances = np.minimum(promise[empty] * min(max(len(chosen), 500), limit // 3) / promise[empty].sum(), 1)
+    chances = np.minimum(promise[empty] * min(2 * len(chosen) + 500, limit // 2) / promise[empty].sum(), 1)
     drawn = random.random(len(chances)) < chances
     keys = np.concatenate([chosen, asked[empty][drawn]])
     weights = np.concatenate([np.isin(chosen, asked) * len(answered) / max(len(chosen), 1), 1 / chances[drawn]])
@@ -63,8 +67,7 @@ def gather_lessons(evidence: Evidence, hidden: Edges, limit: int) -> list[Lesson
 
 def learn_combination(lessons: Lessons, label_count: int, passes: int) -> Combination:
     ranker = _learn_ranker(lessons, label_count, passes)
-    scores = ranked(ranker, lessons.candidates, lessons.labels)
-    return Combination(ranker, _learn_calibrator(lessons, scores, label_count, passes))
+    return Combination(ranker, _learn_calibrator(lessons, ranker, label_count, passes))
 
 
 def _learn_ranker(lessons: Lessons, label_count: int, passes: int) -> Network:
@@ -83,9 +86,9 @@ def _learn_ranker(lessons: Lessons, label_count: int, passes: int) -> Network:
     return _train(candidates.features, lessons.labels[candidates.questions], label_count, questions, loss, passes)
 
 
-def _learn_calibrator(lessons: Lessons, scores: Floats, label_count: int, passes: int) -> Network:
+def _learn_calibrator(lessons: Lessons, ranker: Network, label_count: int, passes: int) -> Network:
     """Log loss of the answers that might be shown, weighted as if every question had been asked."""
-    asked, places, summaries = summarize(lessons.candidates, scores)
+    asked, places, scores, summaries = ranked(ranker, lessons.candidates, lessons.labels)
     shown = best(places, scores, SHOWN)
     places, logits, right = places[shown], torch.from_numpy(scores[shown]), torch.tensor(lessons.right[shown]).float()
     weights = torch.tensor(lessons.weights[asked][places]).float()
@@ -130,11 +133,6 @@ def _train(features: Floats, labels: Ints, label_count: int, questions: Ints, lo
         loss(correct, order[step * batch_size : (step + 1) * batch_size]).backward()
         optimizer.step(RATE * min(1, 1.5 * (1 - step / steps)))
     return network
-
-
-PRECISIONS = Weights(
-    linear=10, first=20, first_bias=1, second=20, output=20, bias=0.3, label_shifts=10, label_outputs=50, label_biases=2
-)
 
 
 class _Adam:

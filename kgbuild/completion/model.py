@@ -18,8 +18,6 @@ Arrays = dict[str, NDArray[Any]]
 class CompletionModel:
     evidence: Evidence
     combination: Combination
-    recovered: int
-    """How many hidden answers the probabilities were learned from. With few, they are the rules' own estimates."""
 
     def to_arrays(self) -> Arrays:
         """Contiguous numeric arrays, as safetensors takes them."""

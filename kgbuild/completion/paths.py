@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgbuild.completion.edges import Edges
-from kgbuild.completion.ragged import Floats, Ints, between, ration, runs, spans
+from kgbuild.completion.ragged import Floats, Ints, best, between, ration, runs, spans
 
 Rule = tuple[int, ...]
 """The label that a rule predicts, then the labels along its path."""
@@ -66,6 +66,21 @@ class PathRules:
     @cached_property
     def priors(self) -> Floats:
         return (self.records[:, 2] / (self.records[:, 3] + DOUBT)).astype(np.float32)
+
+    @cached_property
+    def strengths(self) -> Floats:
+        return np.maximum(self.confidences, self.priors)
+
+    def strongest(self, count: int, length: int, least: float) -> "PathRules":
+        """Each label's `count` best rules, among those that are this short and this strong."""
+        nodes = np.array(
+            [node for node in np.flatnonzero(self.strengths >= least) if len(self.rule(node)) <= length + 1], int
+        )
+        heads = np.array([self.rule(node)[0] for node in nodes], np.int64)
+        rules = {
+            self.rule(node): Record(*self.records[node]) for node in nodes[best(heads, self.strengths[nodes], count)]
+        }
+        return PathRules.of(int(np.count_nonzero(self.parents < 0)), rules)
 
     def rule(self, node: int) -> Rule:
         return () if node < 0 else (*self.rule(int(self.parents[node])), int(self.labels[node]))

@@ -13,7 +13,9 @@ from kgbuild.completion.records import Proposal
 from kgbuild.factorization.scoring import SCORINGS, score
 from kgbuild.records.graph import Direction
 
-MAX_QUESTIONS = 40_000
+MIN_STRENGTH = 0.1
+"""A graph from text is too sparse to trust a pattern that a reader can't see, so its links need a reason this good."""
+MAX_QUESTIONS = 30_000
 """`predict_all` asks this many questions at most: the most promising."""
 
 
@@ -26,7 +28,7 @@ def predict(
     top: int = 10,
     min_probability: float = 0.0,
 ) -> list[Proposal]:
-    """One entity's missing links, best first. Rival values of a single-valued relation come only if it is named."""
+    """One entity's missing links, best first. Naming a relation brings its weak guesses and rival values too."""
     number = model.evidence.graph.vocabulary.entity(entity)
     if number is None:
         return []
@@ -36,7 +38,7 @@ def predict(
     else:
         sources = np.full(len(labels), number)
     triples, probabilities = _answer(model, sources, labels, top, min_probability)
-    return list(islice(_proposals(model, triples, probabilities, top, direction, rivals=relation is not None), top))
+    return list(islice(_proposals(model, triples, probabilities, top, direction, guesses=relation is not None), top))
 
 
 def predict_all(
@@ -46,7 +48,7 @@ def predict_all(
     sources, labels, promise = model.evidence.all_questions(_wanted_labels(model, relation, "both"))
     asked = np.sort(np.argsort(-promise, kind="stable")[:MAX_QUESTIONS])
     triples, probabilities = _answer(model, sources[asked], labels[asked], top, min_probability)
-    return list(islice(_proposals(model, triples, probabilities, top, "both", rivals=False), top))
+    return list(islice(_proposals(model, triples, probabilities, top, "both", guesses=False), top))
 
 
 def _wanted_labels(model: CompletionModel, relation: int | None, direction: Direction) -> Ints:
@@ -70,20 +72,21 @@ def _answer(model: CompletionModel, sources: Ints, labels: Ints, top: int, least
 
 
 def _proposals(
-    model: CompletionModel, triples: Ints, probabilities: Floats, top: int, direction: Direction, *, rivals: bool
+    model: CompletionModel, triples: Ints, probabilities: Floats, top: int, direction: Direction, *, guesses: bool
 ) -> Iterator[Proposal]:
     """Each link once, and only if it has a reason."""
     graph, embeddings = model.evidence.graph, model.evidence.embeddings
     taken: set[tuple[int, ...]] = set()
-    start, step = 0, min(top + top // 2 + 1, 256)
-    while start < len(triples):
+    start, step = 0, min(2 * top + 1, 256)
+    while start < min(len(triples), 100 + 10 * top):
         batch = triples[start : start + step]
         explained = zip(batch.tolist(), probabilities[start:], explain(model.evidence, *batch.T), strict=False)
-        for (source, label, answer), probability, reasons in explained:
+        for (source, label, answer), probability, (reasons, strength) in explained:
             inverse = int(graph.inverses[label])
             claims = {(source, label, answer), (answer, inverse, source)}
-            claims |= {claim[:2] for claim in claims if graph.single[claim[1]] and not rivals}
-            if not reasons or claims & taken:
+            claims |= {claim[:2] for claim in claims if graph.single[claim[1]] and not guesses}
+            is_guess = strength < MIN_STRENGTH and not graph.imported[label]
+            if not reasons or claims & taken or (is_guess and not guesses):
                 continue
             taken |= claims
             if label % 2 or (label == inverse and direction == "in"):
@@ -93,4 +96,4 @@ def _proposals(
             yield Proposal(
                 graph.vocabulary.link(source, label, answer), float(probability), factorization_score, reasons
             )
-        start, step = start + step, 256
+        start, step = start + step, min(4 * step, 256)

@@ -1,16 +1,19 @@
 """The evidence behind a prediction, found by the same searches that gave its features."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from kgbuild.completion.candidates import compare_with_groups
 from kgbuild.completion.evidence import Evidence
-from kgbuild.completion.ragged import Ints, best
+from kgbuild.completion.ragged import Floats, Ints, best
 from kgbuild.completion.records import AnalogyReason, Reason, RuleReason, SentenceReason, SimilarityReason
 
 MAX_REASONS = 3
 EXAMPLES = 3
+CROWD = 4
+"""A chain convinces less once it could as well have led to more than this many entities, from either end."""
 MIN_COSINE = 0.3
 FAINT = 0.25
 """A reason with less than this share of the best one's strength is left out."""
@@ -19,23 +22,47 @@ Found = Iterator[tuple[int, float, Reason]]
 """A prediction's place, the strength of a reason for it, and the reason."""
 
 
-def explain(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> list[tuple[Reason, ...]]:
+class Explanation(NamedTuple):
+    reasons: tuple[Reason, ...]
+    strength: float
+    """How much the best reason would convince a reader, from 0 to 1."""
+
+
+def explain(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> list[Explanation]:
     found: list[list[tuple[float, Reason]]] = [[] for _ in sources]
     for search in (_rules, _sentences, _analogies, _similarities):
         for place, strength, reason in search(evidence, sources, labels, answers):
             found[place].append((strength, reason))
-    ranked = (sorted(reasons, key=lambda item: -item[0]) for reasons in found)
-    return [
-        tuple(dict.fromkeys(reason for strength, reason in reasons if strength >= FAINT * reasons[0][0]))[:MAX_REASONS]
-        for reasons in ranked
-    ]
+    return [_strongest(reasons) for reasons in found]
+
+
+def _strongest(found: list[tuple[float, Reason]]) -> Explanation:
+    found.sort(key=lambda item: -item[0])
+    peak = found[0][0] if found else 0.0
+    reasons = dict.fromkeys(reason for strength, reason in found if strength >= FAINT * peak)
+    return Explanation(tuple(reasons)[:MAX_REASONS], peak)
+
+
+def _trust(hits: Ints) -> Floats:
+    """Among many rules, some hold a few times by chance."""
+    return (1 - 2 / np.maximum(hits, 2.1)).astype(np.float32)
 
 
 def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:
-    rules, vocabulary = evidence.paths, evidence.graph.vocabulary
-    for walks in rules.walk(evidence.graph.facts, sources, labels, evidence.search.breadth):
-        strengths = np.maximum(rules.confidences[walks.nodes], rules.priors[walks.nodes]) * walks.soundness
-        arrived = np.flatnonzero((walks.entities[:, -1] == answers[walks.questions]) & (strengths > 0))
+    rules, facts, vocabulary = evidence.paths, evidence.graph.facts, evidence.graph.vocabulary
+    for walks in rules.walk(facts, sources, labels, evidence.search.breadth):
+        arrived = np.flatnonzero(
+            (walks.entities[:, -1] == answers[walks.questions]) & (rules.strengths[walks.nodes] > 0)
+        )
+        nodes, backwards = walks.nodes[arrived], np.ones(len(arrived))
+        for entities in walks.entities[arrived].T[:0:-1]:
+            backwards /= facts.span(entities, vocabulary.inverses[rules.labels[nodes]])[1]
+            nodes = rules.parents[nodes]
+        strengths = np.maximum(
+            rules.confidences[walks.nodes] * _trust(rules.records[walks.nodes, 0]), rules.priors[walks.nodes]
+        )
+        strengths *= walks.soundness**2
+        strengths[arrived] *= np.minimum(CROWD * np.maximum(walks.chances[arrived], backwards), 1)
         for row in arrived[best(walks.questions[arrived], strengths[arrived], 2)]:
             place, node, entities = walks.questions[row], walks.nodes[row], walks.entities[row].tolist()
             chain = tuple(map(vocabulary.link, entities, rules.rule(node)[1:], entities[1:]))
@@ -46,7 +73,7 @@ def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Fo
 
 def _sentences(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:
     # A path's cosine says less than the extractor's confidence.
-    for cited, trust in ((evidence.text.hints, 1.0), (evidence.text.readings, 0.1)):
+    for cited, trust in ((evidence.text.hints, 0.6), (evidence.text.readings, 0.1)):
         for place in np.flatnonzero(cited.edges.contains(sources, labels, answers)).tolist():
             weight, chunk = cited.citation(sources[place], labels[place], answers[place])
             yield place, trust * weight, SentenceReason(chunk)
@@ -66,6 +93,9 @@ def _analogies(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -
             members = facts.targets[starts[premise] : starts[premise] + sizes[premise]]
             peers = members[facts.contains(ends[place], ways[place], members)]
             peers = peers[np.argsort(-facts.degrees[peers], kind="stable")[:EXAMPLES]]
+            # What nearly everyone has, such as the commonest citizenship, says nothing about these peers.
+            usual = sizes[table.groups[row]] / evidence.holders[graph.inverses[ways[place]]]
+            strength = max(table.confidences(row) * _trust(table.hits[row]) - usual, 0.01) / 2
             reason = AnalogyReason(
                 graph.vocabulary.entities[entities[place]],
                 graph.vocabulary.link(*divmod(int(keys[premise]), facts.label_count), entities[place]),
@@ -73,7 +103,7 @@ def _analogies(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -
                 int(table.hits[row]),
                 int(table.cases[row]),
             )
-            yield place, float(table.confidences(row)) / 2, reason
+            yield place, strength, reason
 
 
 def _similarities(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:

@@ -64,15 +64,17 @@ def choose_settings(facts: int, entities: int, relations: int, *, imported: bool
         search = Search(candidates=40, pool=50_000, breadth=256, hops=2 if dense else 4)
         mining = Mining(length=3 if dense else 5, rules=60 if dense else 150, samples=max(100, 60_000 // relations))
     else:
+        rows = facts if imported else 3 * facts  # text brings two mentions for each fact
         recipe = Recipe(
             dimension=64 if dense else 32,
-            epochs=int(np.clip((4_000_000 if thorough else 300_000) // facts, 4, 40 if thorough else 10)),
-            batch_size=int(np.clip(facts // 4, 256, 1024)),
+            epochs=int(np.clip((4_000_000 if thorough else 360_000) // rows, 3, 40 if thorough else 12)),
+            batch_size=512,
             negatives=256,
             rate=0.3,
             regularization=0.02 if dense else 0.05,
             relation_weight=0.0,
-            text_share=0.5,
+            text_share=2.0,
+            text_weight=0.5,
         )
         search = Search(candidates=10, pool=2048, breadth=48, hops=2)
         mining = Mining(length=3, rules=12, samples=max(50, (100_000 if thorough else 20_000) // relations))
@@ -80,7 +82,7 @@ def choose_settings(facts: int, entities: int, relations: int, *, imported: bool
         recipe,
         search,
         mining,
-        folds=int(np.clip((30_000 if thorough else 3_000) // facts, 1, 5 if thorough else 2)),
+        folds=int(np.clip((100_000 if thorough else 6_000) // facts, 1, 5 if thorough else 2)),
         questions=40_000 if thorough else int(np.clip(facts // 5, 4_000, 16_000)),
         passes=16 if thorough else 8,
     )

@@ -65,9 +65,9 @@ def analogy_signal(table: Table, firings: Firings, entity_count: int) -> Signal:
     return Signal(keys, np.column_stack(columns), columns[0] + columns[2] / 10)
 
 
-def edge_signal(edges: Edges, sources: Ints, labels: Ints) -> Signal:
+def edge_signal(edges: Edges, sources: Ints, labels: Ints | int, limit: int | None = None) -> Signal:
     """One column: the edge's weight."""
-    questions, found = edges.follow(sources, labels)
+    questions, found = edges.follow(sources, labels, limit)
     weights = edges.weights[found]
     return Signal(questions * edges.entity_count + edges.targets[found], weights[:, None], weights)
 
@@ -77,7 +77,7 @@ def closeness_signal(evidence: Evidence, sources: Ints) -> Signal:
 
     A walk ends where its chance is too thin to share out, which bounds the work around hubs.
     """
-    neighbours, count = evidence.graph.neighbours, evidence.graph.facts.entity_count
+    neighbours, count = evidence.associates, evidence.graph.facts.entity_count
     keys, chances = np.arange(len(sources)) * count + sources, np.ones(len(sources))
     steps = []
     for _hop in range(evidence.search.hops):
