@@ -7,21 +7,21 @@ RETURN type(r) AS relation, b.name AS object, r.confidence AS confidence, r.supp
 ORDER BY sentences DESC, confidence DESC, relation, object;
 
 // A birthplace, with the sentences that state it
-MATCH (:Entity {name: "Barack Obama"})-[r:PLACE_OF_BIRTH]->(place:Entity)
+MATCH (:Entity {name: "Barack Obama"})-[r:PLACE_OF_BIRTH]->(p:Entity)
 MATCH (c:Chunk)-[:FROM_DOCUMENT]->(d:Document)
 WHERE c.id IN r.chunk_ids
-RETURN place.name AS place, c.text AS sentence, d.path AS document
+RETURN p.name AS place, c.text AS sentence, d.path AS document
 ORDER BY document, sentence;
 
 // A symmetric fact is stored once, so match it without a direction
-MATCH (:Entity {name: "Barack Obama"})-[:SPOUSE]-(spouse:Entity)
-RETURN spouse.name AS spouse
+MATCH (:Entity {name: "Barack Obama"})-[:SPOUSE]-(s:Entity)
+RETURN s.name AS spouse
 ORDER BY spouse;
 
 // Who went to the same school?
-MATCH (a:Entity {name: "Barack Obama"})-[:EDUCATED_AT]->(school:Entity)<-[:EDUCATED_AT]-(b:Entity)
+MATCH (a:Entity {name: "Barack Obama"})-[:EDUCATED_AT]->(s:Entity)<-[:EDUCATED_AT]-(b:Entity)
 WHERE b.id <> a.id
-RETURN school.name AS school, b.name AS person
+RETURN s.name AS school, b.name AS person
 ORDER BY school, person;
 
 // Find an entity by a spelling that the text uses

@@ -13,11 +13,12 @@ from kgbuild.ledger.archive import Archive
 from kgbuild.ledger.ledger import DocumentEntry
 from kgbuild.ledger.snapshot import PathRow
 from kgbuild.operations.directory import Directory
-from kgbuild.records.analysis import Analysis, LinkedPair, Statement
+from kgbuild.records.analysis import Analysis, LinkedPair, Pair, Statement
 from kgbuild.records.graph import Chunk, Evidence
 from kgbuild.records.text import Document
 
 EXAMPLES_PER_PATH = 3
+TRAINING_PAIRS = 200_000
 
 
 class Source(NamedTuple):
@@ -28,10 +29,17 @@ class Source(NamedTuple):
 
 def load_sources(archive: Archive, documents: Iterable[DocumentEntry], recipe: str) -> dict[str, Source]:
     sources = {}
+    paths: dict[str, Pair] = {}
     for entry in documents:
         analysis, document = archive.analysis(recipe, entry.digest), archive.text(entry.digest)
+        analysis.pairs[:] = [_sharing_path(pair, paths.setdefault(pair.path, pair)) for pair in analysis.pairs]
         sources[entry.path] = Source(analysis, [_chunk(entry.path, document, *span) for span in analysis.passages])
     return sources
+
+
+def _sharing_path(pair: Pair, first_use: Pair) -> Pair:
+    """Paths recur, and a copy of the text and the embedding for each use would take 200 bytes."""
+    return pair if pair is first_use else pair._replace(path=first_use.path, embedding=first_use.embedding)
 
 
 def _chunk(path: str, document: Document, start: int, end: int) -> Chunk:
@@ -66,6 +74,11 @@ class Corpus:
             ]
             self.pairs += linked
             self._chunks_of_pairs += [chunks] * len(linked)
+
+    def training_pairs(self) -> list[LinkedPair]:
+        """All that might name a relation, and of a large corpus only an even sample of the rest."""
+        stride = len(self.pairs) // TRAINING_PAIRS or 1
+        return [linked for index, linked in enumerate(self.pairs) if linked.pair.predicate or index % stride == 0]
 
     def chunk_of(self, pair: int) -> Chunk:
         return self._chunks_of_pairs[pair][self.pairs[pair].pair.passage]

@@ -46,7 +46,7 @@ def derive(change: Change, recipe: str, labeller: Labeller | None, *, retrain: b
 
         every_relation = catalogue.every_relation()
         labeller = fit_labeller(
-            corpus.pairs, change.model, relations=every_relation, anchors=imported, previous=labeller
+            corpus.training_pairs(), change.model, relations=every_relation, anchors=imported, previous=labeller
         )
         catalogue.add(labeller.relations)
     elif retrain and change.model.fingerprint != change.settings.fingerprint:
