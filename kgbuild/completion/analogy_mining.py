@@ -64,7 +64,7 @@ def _affordable(rules: Ints, allowance: int) -> Ints:
     rules, _ = _ranked(rules)
     spent = np.cumsum(rules[:, 3]) - rules[:, 3]
     starts, sizes = runs(rules[:, 0])
-    return rules[spent - np.repeat(spent[starts], sizes) < allowance]
+    return rules.compress(spent - np.repeat(spent[starts], sizes) < allowance, axis=0)
 
 
 def _table(rules: Ints) -> Table:

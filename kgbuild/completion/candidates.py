@@ -67,8 +67,8 @@ def find_candidates(evidence: Evidence, sources: Ints, labels: Ints) -> Candidat
     def strongest(signal: Signal, limit: int) -> Ints:
         places, answers = np.divmod(signal.keys, count)
         fitting = graph.accepts[labels[places], graph.types[answers]]
-        fitting = np.flatnonzero(fitting & ~graph.facts.contains(sources[places], labels[places], answers))
-        return signal.keys[fitting[best(places[fitting], signal.strength[fitting], limit)]]
+        new = np.flatnonzero(fitting & ~graph.facts.contains(sources[places], labels[places], answers))
+        return signal.keys[new[best(places[new], signal.strength[new], limit)]]
 
     proposals = [
         scores.proposed,
@@ -212,4 +212,5 @@ def _room(evidence: Evidence, entities: Ints, labels: Ints) -> Floats:
 
 
 def _scale(values: Floats, unit: float = 0.01) -> Floats:
-    return np.log1p(values / unit)
+    scaled: Floats = np.log1p(values / unit)
+    return scaled

@@ -75,7 +75,8 @@ class Combination:
         return logits
 
     def probabilities(self, candidates: Candidates, labels: Ints) -> Floats:
-        return MAX_PROBABILITY / (1 + np.exp(-self.logits(candidates, labels).astype(float)))
+        odds_against: Floats = np.exp(-self.logits(candidates, labels).astype(float))
+        return MAX_PROBABILITY / (1 + odds_against)
 
 
 def ranked(ranker: Network, candidates: Candidates, labels: Ints) -> Ranking:

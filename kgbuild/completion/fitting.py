@@ -22,21 +22,17 @@ MIN_VALIDATION = 200
 """With fewer usable validation triples, facts are hidden instead."""
 
 
-def fit(
-    knowledge: Knowledge, *, validation: Sequence[Link] = (), thorough: bool = False, settings: Settings | None = None
-) -> CompletionModel:
+def fit(knowledge: Knowledge, *, validation: Sequence[Link] = (), thorough: bool = False) -> CompletionModel:
     """Takes seconds, or minutes if `thorough`. Validation triples teach the combination and never become facts."""
-    evidence, lessons, settings = study(knowledge, validation, thorough, settings)
+    evidence, lessons, settings = study(knowledge, validation, thorough)
     combination = learn_combination(lessons, evidence.graph.facts.label_count, settings.passes)
     return CompletionModel(evidence, combination)
 
 
-def study(
-    knowledge: Knowledge, validation: Sequence[Link], thorough: bool, settings: Settings | None = None
-) -> tuple[Evidence, Lessons, Settings]:
+def study(knowledge: Knowledge, validation: Sequence[Link], thorough: bool) -> tuple[Evidence, Lessons, Settings]:
     """The evidence of the whole graph, and the lessons that hidden facts give."""
     graph = index_graph(knowledge)
-    settings = settings or settings_for(knowledge, thorough)
+    settings = choose_settings(knowledge, thorough=thorough)
     mentions = Mentions.of(knowledge, graph.vocabulary)
     priors = prior_rules(knowledge.relations, graph.vocabulary)
 
@@ -62,14 +58,6 @@ def examples_of(graph: Graph, mentions: Mentions) -> Examples:
     return Examples(
         facts.entity_count, facts.label_count, facts.triples(), mentions.textual_triples(), mentions.vectors
     )
-
-
-def settings_for(knowledge: Knowledge, thorough: bool) -> Settings:
-    facts = knowledge.facts
-    entities = {fact.subject for fact in facts} | {fact.object for fact in facts}
-    imported = 2 * sum(fact.imported for fact in facts) > len(facts)
-    relations = len({fact.relation for fact in facts})
-    return choose_settings(len(facts), len(entities), relations, imported=imported, thorough=thorough)
 
 
 def _folds(graph: Graph, count: int) -> Iterator[Edges]:

@@ -54,7 +54,7 @@ def count_rules(facts: Edges, rules: list[Rule], samples: int, breadth: int) -> 
             hits += np.bincount(right % size, minlength=size)
             subjects += np.bincount(distinct(right) % size, minlength=size)
     kept = np.flatnonzero((subjects >= MIN_SUBJECTS) & (hits >= MIN_CONFIDENCE * cases))
-    counted = {trie.rule(node): Record(int(hits[node]), int(cases[node])) for node in kept}
+    counted = {trie.rule(node): Record(int(hits[node]), int(cases[node])) for node in kept.tolist()}
     # The first steps of a rule are counted with it, and are a rule too unless they are the predicted label itself.
     return {rule: record for rule, record in counted.items() if rule[1:] != rule[:1]}
 

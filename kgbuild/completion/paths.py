@@ -73,13 +73,10 @@ class PathRules:
 
     def strongest(self, count: int, length: int, least: float) -> "PathRules":
         """Each label's `count` best rules, among those that are this short and this strong."""
-        nodes = np.array(
-            [node for node in np.flatnonzero(self.strengths >= least) if len(self.rule(node)) <= length + 1], int
-        )
-        heads = np.array([self.rule(node)[0] for node in nodes], np.int64)
-        rules = {
-            self.rule(node): Record(*self.records[node]) for node in nodes[best(heads, self.strengths[nodes], count)]
-        }
+        strong = {node: self.rule(node) for node in np.flatnonzero(self.strengths >= least).tolist()}
+        nodes = np.array([node for node, rule in strong.items() if len(rule) <= length + 1], np.int64)
+        heads = np.array([strong[node][0] for node in nodes], np.int64)
+        rules = {strong[node]: Record(*self.records[node]) for node in nodes[best(heads, self.strengths[nodes], count)]}
         return PathRules.of(int(np.count_nonzero(self.parents < 0)), rules)
 
     def rule(self, node: int) -> Rule:
@@ -110,6 +107,6 @@ class PathRules:
             walks.questions[rows],
             children[branches[steps]],
             np.column_stack([walks.entities.take(rows, 0), targets[fresh]]),
-            walks.chances[rows] / fanouts[steps].astype(np.float32),
+            np.divide(walks.chances[rows], fanouts[steps], dtype=np.float32),
             walks.soundness[rows] * facts.weights[edges[fresh]],
         )

@@ -83,7 +83,7 @@ def _proposals(
         explained = zip(batch.tolist(), probabilities[start:], explain(model.evidence, *batch.T), strict=False)
         for (source, label, answer), probability, (reasons, strength) in explained:
             inverse = int(graph.inverses[label])
-            claims = {(source, label, answer), (answer, inverse, source)}
+            claims: set[tuple[int, ...]] = {(source, label, answer), (answer, inverse, source)}
             claims |= {claim[:2] for claim in claims if graph.single[claim[1]] and not guesses}
             is_guess = strength < MIN_STRENGTH and not graph.imported[label]
             if not reasons or claims & taken or (is_guess and not guesses):

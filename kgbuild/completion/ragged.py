@@ -29,7 +29,8 @@ def ration(owners: Ints, sizes: Ints, allowance: int) -> Ints:
     wanted = totals.astype(np.int64)
     ends = np.cumsum(sizes) - (np.cumsum(wanted) - wanted)[owners]
     total = np.maximum(wanted, allowance)[owners]
-    return ends * allowance // total - (ends - sizes) * allowance // total
+    shares: Ints = ends * allowance // total - (ends - sizes) * allowance // total
+    return shares
 
 
 def runs(keys: Ints) -> tuple[Ints, Ints]:
@@ -80,6 +81,10 @@ def best(owners: Ints, values: Floats, count: int) -> Ints:
     """The positions of each owner's `count` highest values."""
     order, places = best_first(owners, values)
     return order[places < count]
+
+
+def sums(owners: Ints, values: Floats, count: int = 0) -> Floats:
+    return np.bincount(owners, values, count).astype(float, copy=False)
 
 
 def maxima(owners: Ints, values: Floats, count: int, initial: float = 0.0) -> Floats:

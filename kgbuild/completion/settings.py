@@ -1,9 +1,11 @@
 """How much work a graph gets. Nothing here is for the user to tune."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from kgbuild.completion.records import Knowledge
 from kgbuild.factorization.embeddings import Recipe
 
 HIDDEN_SHARE = 0.1
@@ -47,12 +49,15 @@ class Settings:
     """How many times it goes through them."""
 
 
-def choose_settings(facts: int, entities: int, relations: int, *, imported: bool, thorough: bool) -> Settings:
-    """Counts are of what has a fact. A graph that is mostly imported is complete enough to repay a wide search."""
-    facts, relations = max(facts, 1), max(relations, 1)
-    dense = facts >= 6 * entities
-    wide = imported and thorough
-    if wide:
+def choose_settings(knowledge: Knowledge, *, thorough: bool) -> Settings:
+    """A graph that is mostly imported is complete enough to repay a wide search."""
+    facts, relations = max(len(knowledge.facts), 1), max(len({fact.relation for fact in knowledge.facts}), 1)
+    degrees = Counter(end for fact in knowledge.facts for end in (fact.subject, fact.object))
+    imported = 2 * sum(fact.imported for fact in knowledge.facts) > facts
+    dense = facts >= 6 * len(degrees)
+    if imported and thorough:
+        # Long paths are few only where a step seldom lands on a hub, as in a taxonomy.
+        far = not dense and sum(degree**2 for degree in degrees.values()) < 100 * facts and relations <= 100
         recipe = Recipe(
             dimension=512 if dense else 256,
             epochs=int(np.clip(6_000_000 // facts, 4, 40)),
@@ -61,8 +66,8 @@ def choose_settings(facts: int, entities: int, relations: int, *, imported: bool
             regularization=0.08 if not dense else 0.04 if facts > 100_000 else 0.015,
             relation_weight=min(2.0, relations / 120),
         )
-        search = Search(candidates=40, pool=50_000, breadth=256, hops=2 if dense else 4)
-        mining = Mining(length=3 if dense else 5, rules=60 if dense else 150, samples=max(100, 60_000 // relations))
+        search = Search(candidates=40, pool=50_000, breadth=256, hops=4 if far else 2)
+        mining = Mining(length=5 if far else 3, rules=150 if far else 60, samples=max(100, 60_000 // relations))
     else:
         rows = facts if imported else 3 * facts  # text brings two mentions for each fact
         recipe = Recipe(

@@ -10,7 +10,7 @@ import numpy as np
 from kgbuild.completion.analogies import Firings, Table
 from kgbuild.completion.edges import Edges
 from kgbuild.completion.evidence import Evidence
-from kgbuild.completion.ragged import Floats, Ints, distinct, maxima, runs, values_at
+from kgbuild.completion.ragged import Floats, Ints, distinct, maxima, runs, sums, values_at
 
 
 class Signal(NamedTuple):
@@ -28,7 +28,7 @@ class Signal(NamedTuple):
 def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
     """Columns: `_tally`; the best rule of length 1, 2, 3 and more; three sums over the paths; the best prior."""
     facts, rules = evidence.graph.facts, evidence.paths
-    is_rule = rules.records.any(1)
+    is_rule = rules.strengths > 0
     parts = [(np.zeros(0, np.int64),) * 2 + (np.zeros(0, np.float32),) * 2 + (np.zeros(0, np.int64),)]
     for walks in rules.walk(facts, sources, labels, evidence.search.breadth):
         fired = np.flatnonzero(is_rule[walks.nodes])
@@ -40,7 +40,7 @@ def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
     order = np.argsort(codes)
     starts, paths = runs(codes[order])
     firsts, owners = order[starts], np.repeat(np.arange(len(starts)), paths)
-    chances, soundness = np.bincount(owners, chances[order]), maxima(owners, soundness[order], len(starts))
+    chances, soundness = sums(owners, chances[order]), maxima(owners, soundness[order], len(starts))
     confidences, priors = rules.confidences[nodes[firsts]] * soundness, rules.priors[nodes[firsts]] * soundness
     keys, owners, columns = _tally(keys[firsts], confidences)
     count = len(keys)
@@ -48,9 +48,9 @@ def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
         [
             *columns,
             maxima(owners * 4 + lengths[firsts], confidences, 4 * count).reshape(count, 4),
-            np.bincount(owners, confidences * np.log(paths), count),
-            np.bincount(owners, confidences * chances, count),
-            np.bincount(owners, chances, count),
+            sums(owners, confidences * np.log(paths), count),
+            sums(owners, confidences * chances, count),
+            sums(owners, chances, count),
             maxima(owners, priors, count),
         ]
     )
@@ -78,7 +78,8 @@ def closeness_signal(evidence: Evidence, sources: Ints) -> Signal:
     A walk ends where its chance is too thin to share out, which bounds the work around hubs.
     """
     neighbours, count = evidence.associates, evidence.graph.facts.entity_count
-    keys, chances = np.arange(len(sources)) * count + sources, np.ones(len(sources))
+    keys: Ints = np.arange(len(sources)) * count + sources
+    chances: Floats = np.ones(len(sources))
     steps = []
     for _hop in range(evidence.search.hops):
         shares = chances / np.maximum(neighbours.degrees[keys % count], 1)
@@ -87,7 +88,7 @@ def closeness_signal(evidence: Evidence, sources: Ints) -> Signal:
         keys, places = np.unique(
             (keys[thick] // count * count)[owners] + neighbours.targets[edges], return_inverse=True
         )
-        chances = np.bincount(places, shares[thick][owners])
+        chances = sums(places, shares[thick][owners])
         steps.append((keys, chances))
     keys = distinct(np.concatenate([step[0] for step in steps[1:]]))
     values = np.zeros((len(keys), 3), np.float32)
@@ -102,4 +103,4 @@ def _tally(keys: Ints, confidences: Floats) -> tuple[Ints, Ints, list[Floats]]:
     owners, count = np.repeat(np.arange(len(starts)), sizes), len(starts)
     first = maxima(owners, confidences, count)
     second = maxima(owners, np.where(confidences < first[owners], confidences, np.float32(0)), count)
-    return keys[starts], owners, [first, second, np.bincount(owners, confidences, count), sizes.astype(np.float32)]
+    return keys[starts], owners, [first, second, sums(owners, confidences, count), sizes.astype(np.float32)]

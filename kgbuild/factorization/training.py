@@ -164,7 +164,7 @@ def _padded_union(ends: NDArray[np.int64], drawn: NDArray[np.int64], entity_coun
 
 def _project(examples: Examples, paths: NDArray[np.int64], projection: Tensor) -> Tensor:
     """Emb: a textual relation's vector is a projection of its frozen embedding, with one half for each direction."""
-    both = (torch.from_numpy(examples.path_vectors[paths // 2]) @ projection).unflatten(1, (2, -1))
+    both: Tensor = (torch.from_numpy(examples.path_vectors[paths // 2]) @ projection).unflatten(1, (2, -1))
     return both[torch.arange(len(paths)), torch.from_numpy(paths % 2)]
 
 

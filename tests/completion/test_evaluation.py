@@ -13,10 +13,10 @@ def test_held_out_facts_rank_first(model, world):
 
 
 def test_ranks_are_the_order_of_predictions(model):
-    proposals = predict(model, "person10", relation=2, direction="out", top=3)
-    ranks = [rank_triples(model, [proposal.link])[0, 0] for proposal in proposals]
+    proposals = predict(model, "land0", relation=2, top=3)
+    ranks = [rank_triples(model, [proposal.link])[1, 0] for proposal in proposals]
     assert ranks[0] == 1 and ranks == sorted(ranks)
-    assert rank_triples(model, [proposals[1].link], also_true=[proposals[0].link])[0, 0] == ranks[1] - 1
+    assert rank_triples(model, [proposals[1].link], also_true=[proposals[0].link])[1, 0] == ranks[1] - 1
 
 
 def test_an_unknown_triple_is_a_miss_and_is_not_dropped(model, world, link):
