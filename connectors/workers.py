@@ -17,8 +17,6 @@ from kgbuild.errors import KgbuildError
 ONE_THREAD = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "TOKENIZERS_PARALLELISM": "false",
-    # loky's helper process would otherwise report, long after a kill, on the semaphores that it tidies away.
-    "PYTHONWARNINGS": "ignore",
 }
 WORKER_BYTES = 1_500_000_000
 
