@@ -42,7 +42,7 @@ def measure(graph: Graph) -> None:
     print(
         f"facts on the server: {held['facts']:,}; their batches alone: {len(graph.facts) / sum(batches):,.0f} a second"
     )
-    # The very first batch also compiles its statement, so the medians are the stricter comparison.
+    # The very first batch also looks up every end and compiles its statement, so the medians are stricter.
     print(f"first batch {batches[0]:.2f} s, last {batches[-1]:.2f} s")
     early, late = statistics.median(batches[:10]), statistics.median(batches[-10:])
     print(f"median of the first ten {early:.2f} s, of the last ten {late:.2f} s")

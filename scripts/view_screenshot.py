@@ -15,6 +15,8 @@ with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
     page = browser.new_page(offline=True, viewport={"width": 1280, "height": 720})
     page.goto(Path(sys.argv[1]).resolve().as_uri())
+    page.fill("#confidence", "30")
+    page.click("#reset")
     page.locator("#canvas[aria-busy=false]").wait_for()
     page.locator("#details .row").first.click()
     page.locator("#canvas[aria-busy=false]").wait_for()

@@ -21,6 +21,7 @@ def page_content(graph: Graph, maps: Maps) -> dict[str, Any]:
         graph.facts,
         key=lambda fact: (fact.support, min(degrees[fact.subject.id], degrees[fact.object.id]), fact.confidence),
     )
+    facts.sort(key=lambda fact: (fact.support, fact.confidence), reverse=True)
     linked = {end.id for fact in facts for end in (fact.subject, fact.object)}
     entities = sorted(graph.entities, key=lambda entity: (-degrees[entity.id], entity.name))
     if len(entities) > MAX_FACTS:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from importlib import metadata, resources
+from pathlib import Path
 from string import Template
 
 from kgbuild.connectors.viewer.content import page_content
@@ -17,7 +18,7 @@ def render(graph: Graph, maps: Maps | None = None) -> str:
     """The page. It draws `graph.predictions` apart from the facts."""
     files = resources.files("kgbuild.connectors.viewer")
     # Read as a file, because importing pyvis loads IPython.
-    library = metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")
+    library = Path(str(metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")))
     ours = [(files / name).read_text(encoding="utf-8") for name in _SCRIPTS]
     script = "\n".join([library.read_text(encoding="utf-8"), *ours])
     content = json.dumps(page_content(graph, maps or Maps()), ensure_ascii=False, separators=(",", ":"))
