@@ -18,7 +18,9 @@ def pretrain(
     pairs: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Sentences with a marked pair and its relation.")
     ] = None,
-    encoder: Annotated[Literal["transformer", "rnn"], typer.Option(help="GloRE++ or GloRE+.")] = "transformer",
+    encoder: Annotated[
+        Literal["rnn", "transformer"] | None, typer.Option(help="Default: the shipped one, rnn.")
+    ] = None,
     parser: Annotated[
         str | None, typer.Option(metavar="NAME", help="auto, stanza or spacy. Default: $KGBUILD_PARSER, or auto.")
     ] = None,

@@ -11,10 +11,10 @@ from kgbuild.entities.coreference import resolve_mentions
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.spans import TermFinder, settle_mentions
 from kgbuild.errors import UsageError
-from kgbuild.extraction.states import EXTRA_STATES, OPEN, SAME, state_of
+from kgbuild.extraction.states import EXTRA_STATES, OPEN, SAME, relation_of, state_of
 from kgbuild.extraction.tags import PERSONAL_PRONOUNS, decode_mentions
 from kgbuild.pairing.candidates import ATTRIBUTES, candidate_pairs
-from kgbuild.pairing.factuality import is_asserted
+from kgbuild.pairing.factuality import is_asserted, is_bestowed
 from kgbuild.pairing.features import pair_features
 from kgbuild.pairing.paths import Paths
 from kgbuild.pairing.predicates import predicate_of
@@ -25,10 +25,11 @@ from kgbuild.records.mentions import Mention, mention_at
 from kgbuild.records.text import Document, Parser, Sentence, Term
 
 LEAST_LOGIT = -3.0
-IMPLIED_SHARE = 0.5
+MOST_IMPLIED = 4.0
+"""What a reader would infer may settle a doubtful statement, but may not stand in for one."""
 MAX_UNSCORED_STEPS = 3
 """A pair that the extractor rules out is still a textual relation worth keeping if its path is this short."""
-TERM_LOGIT = 2.0
+TERM_LOGIT = 4.0
 """The extractor learned on names. Between two of the user's terms, a plain clause is trusted without it."""
 STAND_INS = {"X": "Alex", "Y": "Chester"}
 
@@ -41,6 +42,7 @@ class _Scored(NamedTuple):
 class Analyst:
     def __init__(self, parser: Parser, model: PretrainedModel, terms: Sequence[Term] = ()) -> None:
         self._parser, self._model, self._terms = parser, model, TermFinder(terms)
+        self._offices = {relation.id for relation in model.relations if relation.name == "POSITION_HELD"}
 
     def analyse(self, documents: Sequence[Document]) -> Iterator[Analysis]:
         return map(self.analyse_parsed, parse_documents(self._parser, documents))
@@ -53,7 +55,9 @@ class Analyst:
         cited = [number for number, row in enumerate(occurrences) if any(seen.thing for seen in row)]
         passages = {sentence: passage for passage, sentence in enumerate(cited)}
         pairs = [
-            pair for sentence in cited for pair in _pairs(read[sentence][1], occurrences[sentence], numbers, passages)
+            pair
+            for sentence in cited
+            for pair in _pairs(read[sentence][1], occurrences[sentence], numbers, passages, self._offices)
         ]
         return Analysis(
             [Passage(sentences[sentence][0].start, sentences[sentence][-1].end) for sentence in cited],
@@ -85,8 +89,10 @@ class Analyst:
         if not pairs:
             return Reading(sentence, mentions, {}), _Scored(paths, {})
         stated, implied, _ = self._model.extractor.score(encoding, paths, pairs)
-        logits = stated + IMPLIED_SHARE * (implied - stated)
-        logits[:, :EXTRA_STATES] = stated[:, :EXTRA_STATES]
+        logits = np.minimum(implied, stated + MOST_IMPLIED)
+        # The documents that taught `implied` mark neither roles nor these states.
+        with_role = [any(mentions[end].type == "Role" for end in pair) for pair in pairs]
+        logits[with_role], logits[:, :EXTRA_STATES] = stated[with_role], stated[:, :EXTRA_STATES]
         scores: dict[tuple[int, int], dict[int, float]] = {pair: {} for pair in pairs}
         for row, output in np.argwhere(logits > LEAST_LOGIT).tolist():
             scores[pairs[row]][output - EXTRA_STATES] = round(float(logits[row, output]), 2)
@@ -123,8 +129,13 @@ def _may_name_something(sentence: Sentence) -> bool:
     )
 
 
+def _is_bare_title(occurrence: Occurrence) -> bool:
+    """ "President" alone is no office: its node would join the heads of every country, firm and club."""
+    return occurrence.mention.type == "Role" and " " not in occurrence.text
+
+
 def _pairs(
-    scored: _Scored, row: Sequence[Occurrence], numbers: dict[Thing, int], passages: dict[int, int]
+    scored: _Scored, row: Sequence[Occurrence], numbers: dict[Thing, int], passages: dict[int, int], offices: set[int]
 ) -> Iterator[Pair]:
     paths = scored.paths
     for (first, second), scores in scored.scores.items():
@@ -133,6 +144,10 @@ def _pairs(
             continue
         route = paths.route(first, second)
         path = paths.path(route)
+        if is_bestowed(paths, route, first, second):
+            scores = {}
+        elif _is_bare_title(one) or _is_bare_title(other):
+            scores = {state: logit for state, logit in scores.items() if relation_of(state)[0] not in offices}
         wordy = path and route.words and len(route.steps) <= MAX_UNSCORED_STEPS
         if not (scores or wordy) or not is_asserted(paths, route, first, second):
             continue

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kgbuild.embedding.encoders import PathModel
 
 Floats = NDArray[np.float32]
-SIGNALS = ("extractor", "glore", "has_path", "reliability", "support")
+SIGNALS = ("extractor", "glore", "has_path", "reliability", "support", "two_sentences", "opening", "common_noun")
 LOGIT_RANGE = 6.0
 
 

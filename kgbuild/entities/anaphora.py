@@ -14,6 +14,8 @@ DECAY = 0.4
 TOPIC_SALIENCE = 0.35
 UNKNOWN_SALIENCE = 0.012
 """The pull of something that the tagger missed or that has no name."""
+RIVAL_PULL = 1.5
+"""The pull of a fitting name earlier in the same sentence, which the extractor may have failed to link."""
 LEAST_SAMENESS = 0.5
 FIRST_PERSON = {
     "we": "Organization",
@@ -137,7 +139,9 @@ def _resolve_from_memory(
     best = max(pulls, key=pulls.__getitem__, default=None)
     if best and pulls[best]:
         earlier_here = [other for other in row[: anaphor.place[1]] if other.thing not in (None, best)]
-        rivals = sum(0.1 * other.prominence * _fit(anaphor, other.thing) for other in earlier_here if other.thing)
+        rivals = sum(
+            RIVAL_PULL * other.prominence * _fit(anaphor, other.thing) for other in earlier_here if other.thing
+        )
         _settle(anaphor, best, pulls[best] / (sum(pulls.values()) + rivals + UNKNOWN_SALIENCE))
         if personal and anaphor.reliability > 0.8 and not best.genders:
             best.genders[PERSONAL_PRONOUNS[anaphor.text.lower()]] += 1

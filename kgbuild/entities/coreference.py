@@ -65,7 +65,10 @@ def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
         words = set(name_words(spelling))
         return is_acronym(spelling) or any(words < set(name_words(other)) for other in spellings)
 
-    ranked = sorted(spellings, key=lambda spelling: (-spellings[spelling], len(spelling), spelling))
+    ranked = sorted(
+        spellings,
+        key=lambda spelling: (-spellings[spelling], " " not in spelling, spelling.islower(), len(spelling), spelling),
+    )
     return [spelling for spelling in ranked if not is_short(spelling)] or [min(ranked, key=len)]
 
 
@@ -79,11 +82,11 @@ def _referent(thing: Thing, is_topic: bool) -> Referent:
     if thing.type == "Person" and not fixed:
         for name in map(person_name, forms):
             if is_topic or (not name.suffix and all(len(word) == 1 for word in name.words[1:-1])):
-                synonyms += name.everyday_forms()
+                synonyms += name.everyday_forms() + name.maiden_forms()
         titled = [
             f"{seen.word_before} {seen.text}"
             for seen in thing.occurrences
-            if seen.word_before.istitle() and seen.word_before.lower().rstrip(".") in TITLES
+            if seen.word_before.istitle() and seen.word_before.lower().rstrip(".") in TITLES.keys() - {"lady"}
         ]
         spellings.update(titled)
         local = len(words) == 1 and (words[0] in COMMON_SURNAMES or words[0] in GIVEN_NAMES)

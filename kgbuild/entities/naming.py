@@ -1,5 +1,6 @@
 """Groups a document's names by the thing that they name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,11 +8,15 @@ from kgbuild.entities.dates import normalize_date
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COUNTRIES
 from kgbuild.entities.names import acronyms_of, identity_key, is_acronym, name_key, name_words
-from kgbuild.entities.people import TITLES, is_fuller_form, is_part_of, person_name
+from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, is_part_of, person_name
 
-LEAST_SAMENESS = 0.85
+LEAST_SAMENESS = 0.75
 HABITUAL_USES = 3
-ALIAS_CUES = frozenset("""( known born née formerly called or name aka as renamed ; :""".split())
+ALIAS_CUES = re.compile(
+    r"\b(known|called|referred to|born|née|formerly|renamed|nicknamed|abbreviated|name|aka|alias)\b|^(,? ?or|\() ?\"?$"
+)
+PARTIES = {"Democrat": "Democratic Party", "Democratic": "Democratic Party", "Republican": "Republican Party"}
+GENERATIONS = {"elder": "sr", "senior": "sr", "older": "sr"}
 DESIGNATORS = frozenset(
     """academy agency airlines army assembly association bank board church club college commission committee
     company corporation council court department firm foundation fund government group holdings hospital house
@@ -21,12 +26,17 @@ DESIGNATORS = frozenset(
 
 
 def canonical_name(occurrence: Occurrence) -> str | None:
-    """The one name of a term, a date or a country, however it is spelled."""
+    """The one name of a term, a date, a role, a party or a country, however it is spelled."""
     mention = occurrence.mention
     if mention.term:
         return mention.term
     if mention.type == "Date":
         return normalize_date(occurrence.text)
+    last = occurrence.sentence[mention.end - 1]
+    if mention.type == "Role" and last.xpos == "NNS":
+        return occurrence.text.removesuffix(last.text) + last.lemma
+    if mention.type == "Organization":
+        return PARTIES.get(occurrence.text.title().removesuffix("s").removesuffix(" Party"))
     return COUNTRIES.get(occurrence.text) if mention.type == "Place" else None
 
 
@@ -37,14 +47,14 @@ def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occu
     for name in names:
         fixed = canonical_name(name)
         key = name_key(fixed) if fixed else identity_key(name.text)
-        apart = "fixed" if fixed else name.mention.type if name.mention.type in ("Role", "Work") else ""
+        apart = name.mention.type if name.mention.type in ("Role", "Work") else "fixed" if fixed else ""
         things.setdefault((key, apart), Thing(key)).add(name)
     free = [thing for (_, apart), thing in things.items() if apart not in ("fixed", "Role")]
-    opening = _opening_name(names)
+    opening = _past_heading(_opening_name(names), names)
     _join_mistyped_works(things)
     _join_full_names([thing for thing in free if thing.occurrences and thing.type == "Person"], opening)
     _join_parts_of_names([thing for thing in free if thing.occurrences], opening)
-    _join_declared_aliases(readings, occurrences)
+    _join_declared_aliases(readings, occurrences, opening)
     _join_short_forms([thing for thing in free if thing.occurrences and thing.type != "Person"])
     return opening.thing if opening else None
 
@@ -52,6 +62,20 @@ def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occu
 def _opening_name(names: Sequence[Occurrence]) -> Occurrence | None:
     early = [name for name in names[:8] if name.place[0] <= 2 and name.mention.type not in ("Date", "Role")]
     return next((name for name in early if name.prominence >= 0.6 or name.mention.start <= 1), None)
+
+
+def _past_heading(opening: Occurrence | None, names: Sequence[Occurrence]) -> Occurrence | None:
+    """A heading gives a person's everyday name, and the first sentence the formal one."""
+    if not opening or opening.mention.end < len(opening.sentence) - 1 or opening.mention.start:
+        return opening
+    formal = _opening_name([name for name in names if name.place[0] > opening.place[0]])
+    if not formal or not formal.thing or not opening.thing or formal.mention.type != "Person":
+        return opening
+    short, full = person_name(opening.text), person_name(formal.text)
+    if formal.thing is opening.thing or not (is_fuller_form(short, full) or set(short.words) < set(full.words)):
+        return opening
+    formal.thing.absorb(opening.thing)
+    return formal
 
 
 def _join_mistyped_works(things: dict[tuple[str, str], Thing]) -> None:
@@ -67,12 +91,12 @@ def _join_mistyped_works(things: dict[tuple[str, str], Thing]) -> None:
 def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> None:
     by_surname = defaultdict(list)
     for person in people:
-        if len((name := person_name(person.occurrences[0].text)).words) > 1:
+        if len((name := person_name(max((seen.text for seen in person.occurrences), key=len))).words) > 1:
             by_surname[name.words[-1]].append((name, person))
     topic = opening.thing if opening else None
     for family in by_surname.values():
         family.sort(key=lambda member: (-len(member[0].words), not member[0].suffix, -len(member[0].nicknames)))
-        uses = {person: len(person.occurrences) for _, person in family}
+        uses = {person: sum(person_name(seen.text) == name for seen in person.occurrences) for name, person in family}
         for number, (short, person) in enumerate(family):
             sentences = {occurrence.place[0] for occurrence in person.occurrences}
             fuller = [
@@ -87,6 +111,13 @@ def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> Non
             ]
             if topic in fuller or len(fuller) == 1:
                 (topic if topic and topic in fuller else fuller[0]).absorb(person)
+    if opening and topic in people and topic:
+        name = person_name(opening.text)
+        # Many go by a maiden or middle name.
+        forms = {*name.maiden_forms(), *(set(name.words[1:-1]) - by_surname.keys())}
+        for person in people:
+            if person is not topic and person.occurrences and person.key in forms:
+                topic.absorb(person)
 
 
 def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) -> None:
@@ -111,15 +142,30 @@ def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) ->
         mostly_person = thing.types["Person"] >= 0.7 * len(thing.occurrences)
         moved = [seen for seen in thing.occurrences if mostly_person or seen.mention.type == "Person"]
         for seen in moved:
-            gender = TITLES.get(seen.word_before.lower().rstrip("."))
-            fitting = [other for other, name in bearers if not gender or name.gender in (gender, None)]
-            if fitting:
-                bearer = _likeliest_bearer(seen, list(dict.fromkeys(fitting)), named, opening)
+            if fitting := _fitting_bearers(seen, bearers, named):
+                bearer = _likeliest_bearer(seen, fitting, named, opening)
                 thing.occurrences.remove(seen)
                 thing.types[seen.mention.type] -= 1
                 bearer.add(seen)
     for thing in things:
         thing.occurrences.sort(key=lambda occurrence: occurrence.place)
+
+
+def _fitting_bearers(
+    short: Occurrence, bearers: list[tuple[Thing, PersonName]], named: dict[Thing, list[Occurrence]]
+) -> list[Thing]:
+    """The word before a surname narrows its bearers: "Mrs.", "the elder", or a title that one of them is given."""
+    before = short.word_before.lower().rstrip(".")
+    gender = TITLES.get(before)
+    fitting = [(bearer, name) for bearer, name in bearers if not gender or name.gender in (gender, None)]
+    if before in GENERATIONS:
+        fitting = [(bearer, name) for bearer, name in fitting if name.suffix == GENERATIONS[before]]
+    elif before in TITLES:
+        titled = [
+            (bearer, name) for bearer, name in fitting if short.word_before in {f.word_before for f in named[bearer]}
+        ]
+        fitting = titled or fitting
+    return list(dict.fromkeys(bearer for bearer, _ in fitting))
 
 
 def _likeliest_bearer(
@@ -140,15 +186,27 @@ def _likeliest_bearer(
     return before[-1][1] if before else bearers[0]
 
 
-def _join_declared_aliases(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occurrence]]) -> None:
+def _join_declared_aliases(
+    readings: Sequence[Reading], occurrences: Sequence[Sequence[Occurrence]], opening: Occurrence | None
+) -> None:
     for reading, row in zip(readings, occurrences, strict=True):
         for (first, second), sameness in reading.same.items():
             one, other = row[first], row[second]
-            if sameness < LEAST_SAMENESS or not one.thing or not other.thing or one.thing is other.thing:
+            # A document's first words often give a formal name, and then the one that it will use.
+            least = LEAST_SAMENESS / 3 if one is opening else LEAST_SAMENESS
+            if sameness < least or not one.thing or not other.thing or one.thing is other.thing:
                 continue
-            between = {word.text.lower() for word in reading.sentence[one.mention.end : other.mention.start]}
+            between = " ".join(word.text.lower() for word in reading.sentence[one.mention.end : other.mention.start])
             alike = one.thing.type == other.thing.type and one.thing.type not in ("Date", "Role")
-            if alike and between & ALIAS_CUES and not (canonical_name(one) and canonical_name(other)):
+            # "Born" and brackets also join a place to the one around it.
+            is_declared = ALIAS_CUES.search(between) and not (one.thing.type == "Place" and "born" in between)
+            # A real alias is brought in once, and is not itself a name that the text has been using.
+            is_new = other.thing.occurrences[0] is other or one.thing.occurrences[0] is one
+            is_nearest = all(
+                passed.thing is one.thing or passed.mention.anaphor or passed.mention.type != one.mention.type
+                for passed in row[first + 1 : second]
+            )
+            if alike and is_declared and is_new and is_nearest and not (canonical_name(one) and canonical_name(other)):
                 one.thing.absorb(other.thing)
 
 

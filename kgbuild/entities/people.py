@@ -36,6 +36,12 @@ class PersonName(NamedTuple):
             return []
         return [f"{given} {self.words[-1]}" for given in sorted(self.given_names)]
 
+    def maiden_forms(self) -> list[str]:
+        """ "Michelle Robinson" for "Michelle LaVaughn Robinson Obama"."""
+        if self.gender != "female" or len(self.words) < 3 or self.words[-2] in GIVEN_NAMES or len(self.words[-2]) < 3:
+            return []
+        return [f"{self.words[0]} {self.words[-2]}", " ".join(self.words[:-1])]
+
 
 @lru_cache(maxsize=100_000)
 def person_name(name: str) -> PersonName:

@@ -37,6 +37,7 @@ def resolve_entities(referents: Mapping[str, Sequence[Referent]]) -> tuple[list[
     groups = _Groups(members)
     _join_synonyms(members, groups)
     _join_surnames(members, groups)
+    _join_given_names(referents, members, groups)
     joined: dict[Key, list[Referent]] = defaultdict(list)
     for key in sorted(members):
         joined[groups.root(key)] += [referent for _, referent in members[key]]
@@ -93,11 +94,14 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
             for name in {identity_key(synonym) for synonym in referent.synonyms}:
                 declared[Key(name, "Person" if referent.type == "Person" and " " not in name else "")][key] += 1
     for synonym in sorted(declared.keys() & members.keys()):
-        using = {document for document, _ in members[synonym]}
+        using = dict(members[synonym])
         owners = {
             owner: count
             for owner, count in sorted(declared[synonym].items())
-            if count > sum(document in using for document, _ in members[owner])
+            if count
+            > sum(
+                _are_told_apart(own, using[document], synonym) for document, own in members[owner] if document in using
+            )
             and members[owner][0][1].name not in COUNTRIES
         }
         names = sorted(
@@ -107,6 +111,12 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
         for owner, count in owners.items():
             if one_person or count > 2 * (sum(owners.values()) - count):
                 groups.join(owner, synonym)
+
+
+def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
+    """A document that has both names may not know that they are one. One that sets them side by side does know."""
+    declares = synonym.name in map(identity_key, owner.synonyms)
+    return declares or not set(owner.passages).isdisjoint(other.passages)
 
 
 def _join_surnames(members: Members, groups: _Groups) -> None:
@@ -135,6 +145,25 @@ def _join_surnames(members: Members, groups: _Groups) -> None:
         # A name used alone far more than with any given name is a name of its own, as Plato's is.
         if count >= DOMINANCE * (candidates.total() - count) and len(own) <= DOMINANCE * count:
             groups.join(bearer, key)
+
+
+def _join_given_names(referents: Mapping[str, Sequence[Referent]], members: Members, groups: _Groups) -> None:
+    """ "Sasha", in a sentence with Barack Obama or in his biography, is the Sasha Obama of other documents."""
+    for key in sorted(members):
+        if not key.scope or members[key][0][1].type != "Person" or groups.root(key) != key:
+            continue
+        meant = Counter(
+            groups.root(full)
+            for document, own in members[key]
+            for full in {
+                Key(f"{key.name} {person_name(other.name).words[-1]}", "")
+                for number, other in enumerate(referents[document])
+                if other.type == "Person" and (number == 0 or own.passages[0] in other.passages)
+            }
+            if full in members
+        )
+        if len(meant) == 1 and 2 * meant.total() >= len(members[key]):
+            groups.join(next(iter(meant)), key)
 
 
 def _entity(root: Key, referents: list[Referent]) -> Entity:

@@ -43,9 +43,23 @@ def _is_loose_start(sentence: Sentence, start: int, end: int, entity_type: str) 
 
 def _is_loose_end(sentence: Sentence, start: int, end: int, entity_type: str) -> bool:
     word = sentence[end - 1].text
+    if entity_type == "Role" and end - start > 1 and word.lower().rstrip(".") in ("dr", "mr", "sir"):
+        return True
     possessive = word in ("'s", "'") and entity_type in ("Person", "Place")
     unpaired = word == '"' and sum(token.text == '"' for token in sentence[start:end]) % 2 == 1
     return possessive or unpaired or word in LOOSE_ENDS or (word == "." and end == len(sentence))
+
+
+def _with_whole_laws(sentence: Sentence, mentions: Sequence[Mention]) -> list[Mention]:
+    """The tagger cuts "Care and Reconciliation Act" in two at the "and", where the parser does not."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        rest = sentence[joined[-1].end : mention.end] if joined else ()
+        if rest and not mention.anaphor and all(token.ner == "I-LAW" for token in rest):
+            joined[-1] = mention._replace(start=joined[-1].start, type="Concept")
+        else:
+            joined.append(mention)
+    return joined
 
 
 class TermFinder:
@@ -88,7 +102,7 @@ def _folded(text: str) -> str:
 
 def settle_mentions(sentence: Sentence, tagged: Sequence[Mention], terms: Sequence[Mention]) -> list[Mention]:
     """Terms and repaired spans, in order and without overlap. A term gives way only to a longer name around it."""
-    repaired = [fixed for mention in tagged if (fixed := repair(sentence, mention))]
+    repaired = [fixed for mention in _with_whole_laws(sentence, tagged) if (fixed := repair(sentence, mention))]
     names = [mention for mention in repaired if mention.type != "Concept" and sentence[mention.start].text[0].isupper()]
     free = [
         term

@@ -9,14 +9,15 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from kgbuild.embedding.combination import LOGIT_RANGE, SIGNALS, Floats
+from kgbuild.embedding.combination import LOGIT_RANGE, Floats
 from kgbuild.extraction.states import OPEN, fitting_states, relation_of, state_of
 from kgbuild.pretrained_model import PretrainedModel
 from kgbuild.records.analysis import LinkedPair
 
 FEATURE_WEIGHTS = 1 << 18
-RELIABILITY = SIGNALS.index("reliability")
-ANCHORED_LOGIT = 1.5
+OPEN_WEIGHT, OPEN_BIAS = 0.6, -0.6
+"""No gold lists discovered relations, so these follow the known relations' calibration, roughly."""
+ANCHORED_LOGIT = 4.0
 """The belief in a wording that the user's own facts vouch for."""
 BLOCK = 20_000
 
@@ -63,10 +64,15 @@ def known_signals(pairs: Sequence[LinkedPair], model: PretrainedModel) -> tuple[
         part = slice(start, start + BLOCK)
         fits = np.array([row[3] for row in rows[part]])
         glore[part] = model.combination.path_logits(averages[groups[part]], candidates.states[part], fits)
-    reliability = np.log([max(pairs[row[0]].pair.reliability, 1e-3) for row in rows])
+    reliability, *traits = np.array([_traits(pairs[row[0]]) for row in rows]).reshape(-1, 4).T
     support = np.log(np.bincount(groups)[groups].clip(max=4))
     columns = candidates.logits.clip(max=LOGIT_RANGE), glore * has_path, has_path, reliability, support
-    return candidates, np.stack(columns, axis=1).astype(np.float32)
+    return candidates, np.stack([*columns, *traits], axis=1).astype(np.float32)
+
+
+def _traits(linked: LinkedPair) -> tuple[float, bool, bool, bool]:
+    pair = linked.pair
+    return pair.reliability, bool(pair.antecedents), pair.passage == 0, "Concept" in linked[2:4]
 
 
 def _average_embeddings(
@@ -108,7 +114,7 @@ def prior_candidates(
             ):
                 continue
         if logit is not None:
-            logit += model.combination.weights[RELIABILITY] * np.log(max(pair.reliability, 1e-3))
+            logit = OPEN_WEIGHT * min(logit, LOGIT_RANGE) + OPEN_BIAS
             key = number, state_of(wording.relation, forward)
             best[key] = max(logit, best.get(key, logit))
     return _as_arrays([(*key, logit) for key, logit in sorted(best.items())])

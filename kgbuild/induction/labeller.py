@@ -43,8 +43,10 @@ class Labeller:
         candidates = prior_candidates(pairs, model, self.wordings)
         indices, counts = feature_indices(pairs, candidates)
         sums = np.bincount(np.repeat(np.arange(len(counts)), counts), self.weights[indices], minlength=len(counts))
-        confidences = expit(candidates.logits + MOST_SHIFT * np.tanh(sums / MOST_SHIFT)).tolist()
         numbers = candidates.pairs.tolist()
+        # However plain the wording, a fact is no surer than the entities at its ends.
+        ceilings = [pairs[number].pair.reliability for number in numbers]
+        confidences = np.minimum(expit(candidates.logits + MOST_SHIFT * np.tanh(sums / MOST_SHIFT)), ceilings).tolist()
         symmetric = {relation.id for relation in model.relations if relation.symmetric}
         statements = []
         for (subject, relation, object_), rows in sorted(claims_of(pairs, candidates, symmetric).items()):

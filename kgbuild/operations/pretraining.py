@@ -34,10 +34,10 @@ def pretrain(
     kb: Path | None,
     names: Path | None,
     pairs: Sequence[Path],
-    encoder: str,
+    encoder: str | None,
     parser: str,
 ) -> Pretrained:
-    if encoder not in ENCODERS:
+    if encoder and encoder not in ENCODERS:
         raise UsageError(f"There is no encoder called {encoder!r}. Choose {' or '.join(ENCODERS)}.")
     if bool(corpus) != bool(kb) or not (corpus or pairs):
         raise UsageError("Give documents together with --kb TRIPLES, or --pairs FILE, or both.")
@@ -60,7 +60,7 @@ def pretrain(
             examples += examples_of(text, sentences)
             advance(1)
     with reporter.step("Training"):
-        files, paths = adapt_model(base, examples, relations, encoder)
+        files, paths = adapt_model(base, examples, relations, encoder or base.glore.encoder_name)
     save_model(files, output)
     added = sorted({relation.name for relation in relations.values() if relation.id >= len(base.relations)})
     return Pretrained(str(output), len(examples), paths, added)

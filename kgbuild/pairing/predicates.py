@@ -12,6 +12,7 @@ VAGUE_PREPOSITIONS = frozenset(
     """after along although among as because before despite due during following including like since than
     throughout unlike until upon while within without according""".split()
 )
+SETTINGS = ("in", "on", "at")
 
 
 def predicate_of(paths: Paths, route: Route) -> str:
@@ -29,8 +30,11 @@ def predicate_of(paths: Paths, route: Route) -> str:
     elif subject == "<nsubj:pass":
         verb = f"be {verb}" if preposition else ""
     unfinished = paths.dependents(route.words[0], "xcomp", "ccomp", *(["obj"] if preposition else ["iobj"]))
+    if preposition in SETTINGS:  # "met with Y in Z" is not "met in Z"
+        others = [word for word in paths.dependents(route.words[0], "obl") for word in paths.dependents(word, "case")]
+        unfinished += [word for word in others if paths.sentence[word].lemma in ("with", "to", "against", "as")]
     if not verb or unfinished or role not in (">obj", ">obl") or (role == ">obl" and not preposition.isalpha()):
         return ""
-    if preposition in VAGUE_PREPOSITIONS or (verb in LIGHT_VERBS and preposition in ("", "in", "on", "at")):
+    if preposition in VAGUE_PREPOSITIONS or (verb in LIGHT_VERBS and preposition in ("", *SETTINGS)):
         return ""
     return f"{'<' * backwards}{verb} {preposition}".strip()
