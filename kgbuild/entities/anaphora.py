@@ -104,11 +104,23 @@ def _fit(anaphor: Occurrence, thing: Thing) -> float:
     return 3.0 * max(typed, 0.3) if noun in thing.descriptions else 0.3 * typed
 
 
+def _own_subjects(anaphor: Occurrence, row: Sequence[Occurrence]) -> list[Thing | None]:
+    """In "Obama made him secretary", "him" is not Obama: that would be "himself"."""
+    sentence = anaphor.sentence
+    word = sentence[anaphor.mention.start]
+    if word.text not in ("him", "her") or word.xpos != "PRP" or word.deprel not in ("obj", "iobj", "nsubj"):
+        return []
+    verb = sentence[word.head].head if word.deprel == "nsubj" else word.head
+    heads = ((other, sentence[other.mention.head(sentence)]) for other in row if other is not anaphor)
+    return [other.thing for other, head in heads if head.deprel == "nsubj" and head.head == verb]
+
+
 def _resolve_within(anaphor: Occurrence, reading: Reading, row: Sequence[Occurrence]) -> bool:
+    excluded = _own_subjects(anaphor, row)
     scored = [
         (reading.sameness(anaphor.place[1], other.place[1]), other)
         for other in row
-        if other is not anaphor and other.thing and _fit(anaphor, other.thing)
+        if other is not anaphor and other.thing and other.thing not in excluded and _fit(anaphor, other.thing)
     ]
     sameness, best = max(scored, key=lambda item: item[0], default=(0.0, anaphor))
     if sameness < LEAST_SAMENESS:
@@ -130,15 +142,17 @@ def _resolve_from_memory(
                 # Things other than people are talked about as objects as often as subjects.
                 prominence = seen.prominence if personal else seen.prominence**0.5
                 salience[seen.thing] = salience.get(seen.thing, 0.0) + prominence * seen.reliability * DECAY**distance
+    excluded = _own_subjects(anaphor, row)
     # The extractor has judged the names in this sentence to be something else.
     beside = {other.thing for other in row if not other.mention.anaphor and other.place > anaphor.place}
     pulls = {
         thing: (value * _fit(anaphor, thing) * (0.2 if thing in beside else 1)) ** 2
         for thing, value in salience.items()
+        if thing not in excluded
     }
     best = max(pulls, key=pulls.__getitem__, default=None)
     if best and pulls[best]:
-        earlier_here = [other for other in row[: anaphor.place[1]] if other.thing not in (None, best)]
+        earlier_here = [other for other in row[: anaphor.place[1]] if other.thing not in (None, best, *excluded)]
         rivals = sum(
             RIVAL_PULL * other.prominence * _fit(anaphor, other.thing) for other in earlier_here if other.thing
         )

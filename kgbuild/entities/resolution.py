@@ -114,7 +114,7 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
 
 
 def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
-    """A document that has both names may not know that they are one. One that sets them side by side does know."""
+    """A document that has both names may not know that they are one. One that sets them side by side does."""
     declares = synonym.name in map(identity_key, owner.synonyms)
     return declares or not set(owner.passages).isdisjoint(other.passages)
 
