@@ -1,6 +1,6 @@
 """What each paper's method adds, on `redocred-dev`: `python -m benchmarks.ablation DATA`.
 
-Every variant's weights are fitted on the calibration documents of `redocred-train`.
+Every variant's weights are fitted on the held-out part of the training data.
 """
 
 import sys
@@ -18,7 +18,7 @@ from kgbuild.induction.fitting import fit_labeller
 from kgbuild.induction.labeller import Labeller
 from kgbuild.records.text import Document
 from training import datasets
-from training.calibration import fit_combination
+from training.calibration import HeldOut, fit_combination
 
 RANKS = (100, 300, 500, 700, 1000)
 
@@ -40,10 +40,8 @@ def proposed_by_paths(corpus: Corpus, model) -> Corpus:
 def main(data: Path) -> None:
     model = load_model()
     analyst, shipped = Analyst(load_parser("spacy"), model), model.combination
-    (fitting, fitting_gold), (corpus, gold) = (
-        (link(analyst.analyse([Document(row["text"]) for row in documents])), Gold(data, documents))
-        for documents in (datasets.redocred(data)[1], datasets.rows(data / "documents/redocred-dev"))
-    )
+    held_out, documents = HeldOut.analyse(data, analyst), datasets.rows(data / "documents/redocred-dev")
+    corpus, gold = link(analyst.analyse([Document(row["text"]) for row in documents])), Gold(data, documents)
 
     def report(name: str, labeller: Labeller, tested: Corpus) -> None:
         facts, hints = labeller.statements(tested.pairs, model)
@@ -55,10 +53,11 @@ def main(data: Path) -> None:
     trained = fit_labeller(corpus.pairs, model, relations=model.relations)
     report("both, autoencoder trained", trained, corpus)
     report("both, autoencoder at prior", replace(trained, weights=np.zeros_like(trained.weights)), corpus)
-    model.combination = fit_combination(fitting, fitting_gold, model, [SIGNALS.index("glore")])
+    model.combination = fit_combination(held_out.judge(model), model, [SIGNALS.index("glore")])
     report("extractor alone", Labeller(), corpus)
     model.combination = replace(shipped, weights=np.isin(SIGNALS, ["glore", "reliability"]).astype(np.float32))
-    model.combination = fit_combination(proposed_by_paths(fitting, model), fitting_gold, model)
+    proposed = {name: proposed_by_paths(getattr(held_out, name), model) for name in ("documents", "sentences")}
+    model.combination = fit_combination(held_out._replace(**proposed).judge(model), model)
     report("GloRE alone", Labeller(), proposed_by_paths(corpus, model))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kgbuild.cli import building, editing, exploring, predicting, sharing
+from kgbuild.cli import building, editing, exploring, predicting, pretrain, sharing
 from kgbuild.cli.options import RootWorkspace, group
 from kgbuild.cli.terminal import tell
 from kgbuild.errors import KgbuildError, UsageError
@@ -28,6 +28,7 @@ for command in (
     building.remove,
     building.train,
     predicting.evaluate,
+    pretrain.pretrain,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(editing.app, name="edit")

@@ -24,7 +24,7 @@ from kgbuild.records.analysis import Analysis, Pair, Passage
 from kgbuild.records.mentions import Mention, mention_at
 from kgbuild.records.text import Document, Parser, Sentence, Term
 
-LEAST_LOGIT = -3.0
+LEAST_LOGIT = -2.0
 MOST_IMPLIED = 4.0
 """What a reader would infer may settle a doubtful statement, but may not stand in for one."""
 MAX_UNSCORED_STEPS = 3
@@ -148,10 +148,11 @@ def _pairs(
             scores = {}
         elif _is_bare_title(one) or _is_bare_title(other):
             scores = {state: logit for state, logit in scores.items() if relation_of(state)[0] not in offices}
-        wordy = path and route.words and len(route.steps) <= MAX_UNSCORED_STEPS
+        attribute = one.thing.type in ATTRIBUTES or other.thing.type in ATTRIBUTES
+        wordy = path and route.words and len(route.steps) <= MAX_UNSCORED_STEPS and not attribute
         if not (scores or wordy) or not is_asserted(paths, route, first, second):
             continue
-        predicate = "" if {one.thing.type, other.thing.type} & ATTRIBUTES else predicate_of(paths, route)
+        predicate = "" if attribute else predicate_of(paths, route)
         if predicate and one.mention.term and other.mention.term:
             scores[state_of(OPEN, not predicate.startswith("<"))] = TERM_LOGIT
         yield Pair(

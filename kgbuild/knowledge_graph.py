@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kgbuild.completion.records import Evaluation
     from kgbuild.operations.editing import Editor
     from kgbuild.records.graph import Direction, Fact, Prediction
+    from kgbuild.records.pretraining import Pretrained
     from kgbuild.records.results import Profile, RelationSummary, Status, Summary, Wording
 
 Result = TypeVar("Result")
@@ -97,6 +98,31 @@ class KnowledgeGraph:
         with self._changing("train") as change:
             links = self._read(lambda state: read_links(state.snapshot, Path(validation))) if validation else []
             return settle(change, train=True, validation=links)
+
+    def pretrain(
+        self,
+        *corpus: PathLike,
+        output: PathLike,
+        kb: PathLike | None = None,
+        names: PathLike | None = None,
+        pairs: Sequence[PathLike] = (),
+        encoder: str | None = None,
+        parser: str | None = None,
+    ) -> Pretrained:
+        """Write a model, for `ingest` to use, that has learned from a corpus and a knowledge base, or marked pairs."""
+        from kgbuild.operations.pretraining import pretrain
+        from kgbuild.operations.reading import existing_paths
+
+        return pretrain(
+            existing_paths(corpus),
+            Path(output),
+            self._reporter,
+            kb=_path(kb),
+            names=_path(names),
+            pairs=list(map(Path, pairs)),
+            encoder=encoder,
+            parser=parser or os.environ.get("KGBUILD_PARSER") or "auto",
+        )
 
     def publish(
         self, uri: str | None = None, *, text: bool = True, replace: bool = False, detach: bool = False

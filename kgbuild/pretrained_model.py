@@ -31,8 +31,8 @@ class PretrainedModel:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever an analysis would. The scorer is trained with the encoder, and is quicker to hash."""
-        return sha256(b"".join(map(self.read, (RELATIONS, SCORER, GLORE)))).hexdigest()[:16]
+        """Changes whenever the facts would. The scorer is trained with the encoder, and is quicker to hash."""
+        return sha256(b"".join(map(self.read, (RELATIONS, SCORER, GLORE, COMBINATION)))).hexdigest()[:16]
 
     @cached_property
     def relations(self) -> list[Relation]:

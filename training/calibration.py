@@ -6,17 +6,21 @@ sentences have those. The fit is to both.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.gold import Corpus, Gold
+from benchmarks.gold import Corpus, Gold, link
+from kgbuild.analyst import Analyst
 from kgbuild.embedding.combination import Combination
 from kgbuild.extraction.states import relation_of
 from kgbuild.induction.candidates import claims_of, known_signals
 from kgbuild.pretrained_model import PretrainedModel
 from kgbuild.records.mentions import LabelledText
+from kgbuild.records.text import Document
+from training import datasets
 
 SENTENCE_WEIGHT = 0.1
 RELATION_SCALE = 0.5
@@ -30,6 +34,22 @@ class Judged(NamedTuple):
     relations: np.ndarray
     right: np.ndarray
     weights: np.ndarray
+
+
+class HeldOut(NamedTuple):
+    documents: Corpus
+    gold: Gold
+    sentences: Corpus
+    labels: list[LabelledText]
+
+    @classmethod
+    def analyse(cls, data: Path, analyst: Analyst) -> "HeldOut":
+        rows, labels = datasets.redocred(data)[1], datasets.model_labelled(data)[1]
+        documents = link(analyst.analyse([Document(row["text"]) for row in rows]))
+        return cls(documents, Gold(data, rows), link(analyst.analyse([Document(one.text) for one in labels])), labels)
+
+    def judge(self, model: PretrainedModel) -> list[Judged]:
+        return [judge_documents(self.documents, self.gold, model), judge_sentences(self.sentences, self.labels, model)]
 
 
 def judge_documents(corpus: Corpus, gold: Gold, model: PretrainedModel) -> Judged:
