@@ -25,8 +25,8 @@ from kgbuild.records.mentions import Mention, mention_at
 from kgbuild.records.text import Document, Parser, Sentence, Term
 
 LEAST_LOGIT = -2.0
-MOST_IMPLIED = 4.0
-"""What a reader would infer may settle a doubtful statement, but may not stand in for one."""
+MOST_DOUBTED, MOST_IMPLIED = 0.5, 4.0
+"""What a reader would infer may settle a doubtful statement, but may neither stand in for one nor undo it."""
 MAX_UNSCORED_STEPS = 3
 """A pair that the extractor rules out is still a textual relation worth keeping if its path is this short."""
 TERM_LOGIT = 4.0
@@ -89,7 +89,7 @@ class Analyst:
         if not pairs:
             return Reading(sentence, mentions, {}), _Scored(paths, {})
         stated, implied, _ = self._model.extractor.score(encoding, paths, pairs)
-        logits = np.minimum(implied, stated + MOST_IMPLIED)
+        logits = implied.clip(stated - MOST_DOUBTED, stated + MOST_IMPLIED)
         # The documents that taught `implied` mark neither roles nor these states.
         with_role = [any(mentions[end].type == "Role" for end in pair) for pair in pairs]
         logits[with_role], logits[:, :EXTRA_STATES] = stated[with_role], stated[:, :EXTRA_STATES]

@@ -20,7 +20,7 @@ from training.extractor import train_round, withheld_relations
 
 
 def embedding_files(data: Path, work: Path, name: str, withheld: set[str], encoders: list[str]) -> dict[str, bytes]:
-    """The encoder with the least validation loss, in a combination that trusts the extractor alone."""
+    """The encoder of least validation loss, in a combination that trusts the extractor alone."""
     checkpoint = work / f"{name}-{GLORE}"
     if not checkpoint.exists():
         graph = glore.build_graph(data, work, withheld)

@@ -40,9 +40,11 @@ class Combination:
         return result
 
     def log_odds(self, embeddings: Floats, first_state: int) -> Floats:
-        """[embeddings, states]: the log odds against *none* of each state from the given one on."""
+        """[embeddings, states]: the log odds of each state from the given one on, against *none* and its reverse."""
         logits = embeddings @ self.projection[first_state:].T + self.offsets[first_state:]
-        return logits[:, :-1] - logits[:, -1:]
+        reverses = logits[:, np.arange(logits.shape[1] - 1) ^ 1]
+        odds: Floats = logits[:, :-1] - np.logaddexp(logits[:, -1:], reverses)
+        return odds
 
     def logits(self, signals: Floats, relations: NDArray[np.int64]) -> Floats:
         return signals @ self.weights + self.biases[relations]

@@ -179,6 +179,7 @@ def _likeliest_bearer(
     )
     if opening and opening.thing in bearers:
         rivals = [full for full, bearer in before[-2:] if bearer is not opening.thing and full.prominence >= 0.6]
+        rivals = [full for full in rivals if not person_name(full.text).suffix]  # "Sr." would be said again
         short.reliability = 0.5 if any(short.place[0] - rival.place[0] == 1 for rival in rivals) else 0.97
         return opening.thing or bearers[0]
     recent = {bearer for full, bearer in before if short.place[0] - full.place[0] <= 3}

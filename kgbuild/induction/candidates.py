@@ -19,6 +19,11 @@ OPEN_WEIGHT, OPEN_BIAS = 0.6, -0.6
 """No gold lists discovered relations, so these follow the known relations' calibration, roughly."""
 ANCHORED_LOGIT = 4.0
 """The belief in a wording that the user's own facts vouch for."""
+PLAIN_EXTRACTOR, PLAIN_GLORE, PLAIN_LOGIT = 2.0, -1.5, 0.5
+"""Re-DocRED omits most homes, employers and head offices, and calibration on it would hide even "X is based in Y".
+
+So a wording on which the extractor and GloRE agree keeps at least this logit.
+"""
 BLOCK = 20_000
 
 
@@ -99,6 +104,9 @@ def prior_candidates(
 ) -> Candidates:
     known, signals = known_signals(pairs, model)
     logits = model.combination.logits(signals, known.states // 2)
+    worded = np.array([" " in pairs[number].pair.path for number in known.pairs.tolist()], dtype=bool)
+    plain = worded & (signals[:, 0] > PLAIN_EXTRACTOR) & (signals[:, 1] > PLAIN_GLORE)
+    logits[plain] = logits[plain].clip(min=PLAIN_LOGIT)
     best = dict(zip(zip(known.pairs.tolist(), known.states.tolist(), strict=True), logits.tolist(), strict=True))
     for number, linked in enumerate(pairs):
         pair = linked.pair

@@ -22,7 +22,7 @@ from kgbuild.pretrained_model import PretrainedModel
 from kgbuild.records.analysis import LinkedPair, Statement
 from kgbuild.records.graph import Relation
 
-LEAST_CONFIDENCE = 0.55
+LEAST_CONFIDENCE = 0.53
 LEAST_HINT = 0.1
 MOST_SHIFT = 1.0
 """The corpus may move a logit this far from the pre-trained one, and no further, so that it stays calibrated."""
