@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kgbuild.cli import building, editing, exploring, predicting, pretrain, sharing
+from kgbuild.cli import building, editing, exploring, induce, predicting, pretrain, sharing
 from kgbuild.cli.options import RootWorkspace, group
 from kgbuild.cli.terminal import tell
 from kgbuild.errors import KgbuildError, UsageError
@@ -27,6 +27,7 @@ for command in (
     building.import_,
     building.remove,
     building.train,
+    induce.induce,
     predicting.evaluate,
     pretrain.pretrain,
 ):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from kgbuild.completion.records import Evaluation
     from kgbuild.operations.editing import Editor
+    from kgbuild.records.clustering import Agreement
     from kgbuild.records.graph import Direction, Fact, Prediction
     from kgbuild.records.pretraining import Pretrained
     from kgbuild.records.results import Profile, RelationSummary, Status, Summary, Wording
@@ -121,7 +122,27 @@ class KnowledgeGraph:
             names=_path(names),
             pairs=list(map(Path, pairs)),
             encoder=encoder,
-            parser=parser or os.environ.get("KGBUILD_PARSER") or "auto",
+            parser=_parser(parser),
+        )
+
+    def induce(
+        self,
+        pairs: PathLike,
+        relations: int,
+        *,
+        method: str = "full",
+        decoder: str = "hybrid",
+        triples: PathLike | None = None,
+        model: PathLike | None = None,
+        parser: str | None = None,
+        seed: int = 0,
+    ) -> list[dict[str, Any]]:
+        """Cluster a file of marked pairs, and return each line with a `relation_id`. No workspace is needed."""
+        from kgbuild.operations.inducing import Request, induce
+
+        request = Request(relations, method, decoder, seed)
+        return induce(
+            Path(pairs), request, self._reporter, triples=_path(triples), model=_path(model), parser=_parser(parser)
         )
 
     def publish(
@@ -227,6 +248,12 @@ class KnowledgeGraph:
         with self._reporter.step("Ranking"):
             return self._read(lambda state: evaluate_links(state, Path(triples), list(map(Path, also_true))))
 
+    def evaluate_clustering(self, file: PathLike) -> Agreement:
+        """B³, V-measure and ARI of each line's `relation_id` against its `relation`."""
+        from kgbuild.operations.inducing import evaluate_clustering
+
+        return evaluate_clustering(Path(file))
+
     def export(self, format: str, output: PathLike | TextIO) -> None:
         """Write the facts to a file or a stream as jsonl, csv, tsv, graphml or turtle."""
         from kgbuild.connectors.exports import export
@@ -283,6 +310,10 @@ class KnowledgeGraph:
 
 def _path(path: PathLike | None) -> Path | None:
     return Path(path) if path else None
+
+
+def _parser(name: str | None) -> str:
+    return name or os.environ.get("KGBUILD_PARSER") or "auto"
 
 
 def _require(condition: bool, message: str) -> None:

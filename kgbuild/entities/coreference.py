@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from kgbuild.entities.anaphora import resolve_anaphors
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COMMON_SURNAMES, GIVEN_NAMES
-from kgbuild.entities.names import identity_key, is_acronym, name_words
+from kgbuild.entities.names import identity_key, is_acronym, name_key, name_words
 from kgbuild.entities.naming import DESIGNATORS, canonical_name, group_names
 from kgbuild.entities.people import TITLES, is_part_of, person_name
 from kgbuild.records.analysis import Referent
@@ -20,8 +20,8 @@ def resolve_mentions(readings: Sequence[Reading]) -> tuple[list[list[Occurrence]
     """Each mention's occurrence, and a referent for each thing. A referent's passages are numbers of readings."""
     occurrences = [
         [
-            Occurrence((number, index), sentence, _as_description(mention, sentence), mention.text(sentence))
-            for index, mention in enumerate(mentions)
+            Occurrence((number, index), sentence, mention, mention.text(sentence))
+            for index, mention in enumerate(_as_description(tagged, sentence) for tagged in mentions)
         ]
         for number, (sentence, mentions, _) in enumerate(readings)
     ]
@@ -34,8 +34,8 @@ def resolve_mentions(readings: Sequence[Reading]) -> tuple[list[list[Occurrence]
 
 def _as_description(mention: Mention, sentence: Sentence) -> Mention:
     """ "The Company" has a capital, and is no name."""
-    defined = mention.end - mention.start == 1 and sentence[mention.start].text.lower() in DEFINED_TERMS
-    return mention._replace(anaphor=True, type="Organization") if defined and not mention.term else mention
+    defined = name_key(mention.text(sentence)) in DEFINED_TERMS and mention.type != "Work" and not mention.term
+    return mention._replace(start=mention.end - 1, anaphor=True, type="Organization") if defined else mention
 
 
 def _learn_defined_terms(occurrences: Sequence[Sequence[Occurrence]]) -> None:

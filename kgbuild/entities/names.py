@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-LEGAL_FORMS = frozenset({"inc", "incorporated", "corp", "corporation", "ltd", "limited", "llc", "plc", "gmbh", "co"})
+LEGAL_FORMS = frozenset(
+    "inc incorporated corp corporation ltd limited llc llp plc gmbh co ag sa nv bv ab oy asa".split()
+)
 _MARKS = re.compile(r"[\u0300-\u036f.]|['’]s$|['’]")
 _WORD = re.compile(r"\w+[+#]*|&")
 _SMALL_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "at", "de", "to"})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kgbuild.entities.dates import normalize_date
+from kgbuild.entities.names import identity_key, name_key
 from kgbuild.entities.people import SUFFIXES
 from kgbuild.records.mentions import Mention
 from kgbuild.records.text import Sentence, Term
@@ -27,6 +28,8 @@ def repair(sentence: Sentence, mention: Mention) -> Mention | None:
         end += 1
     repaired = mention._replace(start=start, end=end)
     text = repaired.text(sentence)
+    if end - start > 1 and mention.type in ("Person", "Place") and identity_key(text) != name_key(text):
+        repaired = repaired._replace(type="Organization")  # it ends in a legal form
     if not any(map(str.isalnum, text)) or text.count("(") != text.count(")"):
         return None
     return None if mention.type == "Date" and not normalize_date(text) else repaired
