@@ -14,7 +14,7 @@ from kgbuild.records.text import Sentence, Token
 
 # Small batches stay in the processor's cache, which makes them faster as well as leaner.
 BATCH_CHARACTERS = 6_000
-COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "DEP", "ENT_TYPE"]
+COLUMNS: list[int | str] = ["ORTH", "LEMMA", "POS", "TAG", "DEP", "ENT_TYPE"]
 BEGINS_ENTITY = 3
 
 

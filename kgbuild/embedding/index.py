@@ -24,7 +24,7 @@ class PathIndex:
         built = cls(faiss.index_factory(size, kind, faiss.METRIC_INNER_PRODUCT))
         units = _units(vectors)
         if not built._index.is_trained:
-            built._index.nprobe = CELLS_SEARCHED
+            faiss.extract_index_ivf(built._index).nprobe = CELLS_SEARCHED
             built._index.train(units[:: VECTORS_PER_CELL // 50])
         built._index.add(units)
         return built

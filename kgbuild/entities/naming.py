@@ -228,13 +228,13 @@ def _join_short_forms(things: Sequence[Thing]) -> None:
     for thing in things:
         if not thing.occurrences:
             continue
-        acronym = is_acronym(thing.occurrences[0].text)
-        meant = [other for other in longer[thing.key.upper() if acronym else thing.key] if other.occurrences]
+        abbreviated = is_acronym(thing.occurrences[0].text)
+        meant = [other for other in longer[thing.key.upper() if abbreviated else thing.key] if other.occurrences]
         if len(meant) != 1 or meant[0] is thing:
             continue
         # "Sony" before or beside "Sony Music" is another firm. A short form comes after the long one.
         sentences = [seen.place[0] for seen in meant[0].occurrences]
         is_later = all(seen.place[0] > sentences[0] and seen.place[0] not in sentences for seen in thing.occurrences)
         is_designated = meant[0].key.rpartition(" ")[2] in DESIGNATORS or not meant[0].key.startswith(thing.key)
-        if acronym or (thing.type == "Organization" and (is_later or is_designated)):
+        if abbreviated or (thing.type == "Organization" and (is_later or is_designated)):
             meant[0].absorb(thing)

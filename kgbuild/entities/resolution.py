@@ -122,8 +122,8 @@ def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
 def _join_surnames(members: Members, groups: _Groups) -> None:
     """A surname that its own document leaves open joins a person only where no other can well be meant."""
     bearers: dict[str, Counter[Key]] = defaultdict(Counter)
-    for key, own in members.items():
-        for _, referent in own:
+    for key, uses in members.items():
+        for _, referent in uses:
             name = person_name(referent.name) if referent.type == "Person" else None
             if name and len(name.words) > 1:
                 bearers[name.words[-1]][groups.root(key)] += 1

@@ -43,7 +43,9 @@ class PairInputs(NamedTuple):
 
 class WordEncoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._opening, self._closing, self._unknown = map(tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
+        self._opening, self._closing, self._unknown = map(
+            tokenizer.get_vocab().__getitem__, ("[CLS]", "[SEP]", "[UNK]")
+        )
         self._pieces = lru_cache(100_000)(lambda word: tokenizer.encode(word, add_special_tokens=False).ids)
 
     def __call__(self, sentence: Sentence) -> WordInputs:

@@ -20,7 +20,7 @@ NORM_EPSILON = 1e-12
 
 
 def _split_heads(vectors: Tensor, heads: int) -> Tensor:
-    return vectors.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return torch.unflatten(vectors, -1, (heads, -1)).transpose(1, 2)
 
 
 class BertLayer(nn.Module):

@@ -90,7 +90,8 @@ def _average_embeddings(
     np.add.at(
         totals, groups[has_path], np.frombuffer(b"".join(embeddings), np.float16).reshape(-1, size).astype(np.float32)
     )
-    return totals / np.bincount(groups[has_path], minlength=len(totals)).clip(1)[:, None].astype(np.float32), has_path
+    totals /= np.bincount(groups[has_path], minlength=len(totals)).clip(1)[:, None]
+    return totals, has_path
 
 
 def open_logit(linked: LinkedPair) -> float | None:

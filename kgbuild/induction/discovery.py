@@ -133,7 +133,7 @@ def _placed_by_neighbours(stated: Uses, wordings: Mapping[str, Wording]) -> dict
     if not placed:
         return {}
     vectors = {
-        text: np.mean([np.frombuffer(use.pair.embedding, np.float16) for use in own], axis=0, dtype=np.float32)
+        text: np.array([np.frombuffer(use.pair.embedding, np.float16) for use in own], dtype=np.float32).mean(0)
         for text, own in stated.items()
     }
     index = PathIndex.build(np.array([vectors[text] for text in placed]))

@@ -15,7 +15,7 @@ from kgbuild.operations.catalogue import edge_type, wikidata_id
 from kgbuild.parsing.sentences import parse_documents
 from kgbuild.pretrained_model import FILES
 from kgbuild.pretraining.adapting import adapt_model
-from kgbuild.pretraining.examples import as_labelled, examples_of, stored_form
+from kgbuild.pretraining.examples import Example, as_labelled, examples_of, stored_form
 from kgbuild.pretraining.linking import Linker
 from kgbuild.records.graph import RESERVED_NAMES, Relation
 from kgbuild.records.mentions import LabelledText
@@ -54,7 +54,7 @@ def pretrain(
     spellings = {stored_form(*fact)[1] for text in texts for fact in text.facts}
     relations = _relations(sorted(spellings), labels, base.relations)
     parses = parse_documents(load_parser(choose_parser(parser, reporter.note)), [Document(text.text) for text in texts])
-    examples = []
+    examples: list[Example] = []
     with reporter.step("Parsing", len(texts)) as advance:
         for text, sentences in zip(texts, parses, strict=True):
             examples += examples_of(text, sentences)

@@ -103,7 +103,7 @@ def _loss(extractor: Extractor, batch: list[Lesson], judged_outputs: dict[str, F
     if coverage == "pairs":
         return _naming_loss(stated.float()[:, 0], extractor.classifier(vectors.float()[:, 0]), batch)
     allowed = _padded([lesson.allowed_tags for lesson in batch], fill=True)
-    tagging = -tags.float().log_softmax(-1).masked_fill(~allowed, -1e4).logsumexp(-1).sum()
+    tagging: Tensor = -tags.float().log_softmax(-1).masked_fill(~allowed, -1e4).logsumexp(-1).sum()
     logits = (stated if coverage == "stated" else implied).float()
     return (tagging + _finding_loss(logits, batch, judged_outputs[coverage])) / (BATCH_PIECES / 8)
 
