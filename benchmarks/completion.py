@@ -27,7 +27,6 @@ ABLATIONS = {
     "without structure": {"factorization", "paths", "analogies"},
     "path rules alone": {"paths"},
     "analogies alone": {"analogies"},
-    "structure alone": {"structure"},
 }
 
 

@@ -45,7 +45,7 @@ def _strongest(found: list[tuple[float, Reason]]) -> Explanation:
 
 def _trust(hits: Ints) -> Floats:
     """Among many rules, some hold a few times by chance."""
-    return (1 - 2 / np.maximum(hits, 2.1)).astype(np.float32)
+    return (1 - 4 / np.maximum(hits, 4.2)).astype(np.float32)
 
 
 def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:
