@@ -5,8 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from kgbuild.cli.induce import print_agreement
 from kgbuild.cli.options import Json, Top, Workspace, open_graph
 from kgbuild.cli.terminal import count, print_json, print_table, say, tell
+
+CLUSTERING_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 
 def complete(
@@ -47,7 +50,7 @@ def complete(
 
 
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="Held-out triples, in the identifiers that you imported.")],
+    file: Annotated[Path, typer.Argument(help="Held-out triples, as you imported them, or a .jsonl from induce.")],
     also_true: Annotated[
         list[Path] | None,
         typer.Option(metavar="TRIPLES", help="More true triples to filter out, such as validation's."),
@@ -55,13 +58,19 @@ def evaluate(
     workspace: Workspace = None,
     json: Json = False,
 ) -> None:
-    """Measure link prediction: filtered MRR and Hits@k.
+    """Measure link prediction: filtered MRR and Hits@k. Or a clustering: B³, V-measure and ARI.
 
     \b
     Example:
       kgbuild evaluate test.tsv --also-true valid.tsv
+      kgbuild evaluate clusters.jsonl
     """
     with open_graph(workspace) as graph:
+        if CLUSTERING_SUFFIXES & set(map(str.lower, file.suffixes[-2:])):
+            if also_true:
+                raise typer.BadParameter("--also-true is for triples, not for a clustering.")
+            print_agreement(graph.evaluate_clustering(file), json)
+            return
         result = graph.evaluate(file, also_true or ())
     rows = [
         {

@@ -136,11 +136,13 @@ class KnowledgeGraph:
         model: PathLike | None = None,
         parser: str | None = None,
         seed: int = 0,
+        entropy: float | None = None,
+        anneal_from: float | None = None,
     ) -> list[dict[str, Any]]:
         """Cluster a file of marked pairs, and return each line with a `relation_id`. No workspace is needed."""
         from kgbuild.operations.inducing import Request, induce
 
-        request = Request(relations, method, decoder, seed)
+        request = Request(relations, method, decoder, seed, entropy, anneal_from)
         return induce(
             Path(pairs), request, self._reporter, triples=_path(triples), model=_path(model), parser=_parser(parser)
         )

@@ -1,0 +1,1 @@
+"""Clusters marked pairs into a given number of relations."""
