@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from kgbuild.completion.edges import Edges
-from kgbuild.completion.ragged import Floats, Ints, Mask, distinct
+from kgbuild.completion.ragged import Floats, Ints, Mask, best_first, distinct
 from kgbuild.completion.records import Knowledge, Link
 from kgbuild.records.graph import ENTITY_TYPES, Relation
 
@@ -17,6 +17,15 @@ MAX_RELATIONS = 1500
 """Only this many relations, the most frequent, are modelled."""
 SINGLE_VALUE_EVIDENCE = 100
 """A relation is single-valued once it has this many subjects and none of them has two objects."""
+USUAL_COUNTS = {
+    **dict.fromkeys(["P17", "P26", "P27", "P30", "P36", "P102", "P140", "P159", "P172", "P495"], (1, 0)),
+    "P40": (0, 2),
+}
+"""By Wikidata id, how many objects a subject usually has at most, and how many subjects an object; 0 if any number.
+
+More can be true, as with two citizenships, but in a graph from text they are mostly misreadings.
+"""
+SURPLUS_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,8 @@ class Graph:
     """[labels, types]: what a label may lead to."""
     single: Mask
     """The labels that lead to one entity at most."""
+    usual: Ints
+    """The most entities that each label from text usually leads to, or 0."""
     imported: Mask
     """The labels that have an imported fact."""
     one_way: Mask
@@ -97,6 +108,10 @@ class Graph:
         single = np.flatnonzero(result & self.single[labels])
         result[single] = self.facts.span(sources[single], labels[single])[1] == 0
         return result
+
+    def is_full(self, sources: Ints, labels: Ints) -> Mask:
+        """Whether these entities already have as many edges with these labels as is usual."""
+        return (self.usual[labels] > 0) & (self.facts.span(sources, labels)[1] >= self.usual[labels])
 
     def allows(self, sources: Ints, labels: Ints, targets: Ints) -> Mask:
         """Whether these edges may be proposed."""
@@ -133,7 +148,21 @@ def index_graph(knowledge: Knowledge) -> Graph:
     one_way = _both_labels([relation.kind == "known" and not relation.symmetric for relation in relations])
     rejected = vocabulary.edges(vocabulary.number(knowledge.rejected))[0]
     single = _single_labels(relations, facts)
-    return Graph(vocabulary, facts, rejected, types, accepts, single, is_imported, one_way & ~is_imported)
+    usual = np.array([USUAL_COUNTS.get(r.wikidata or "", (0, 0)) for r in relations], np.int64).ravel() * ~is_imported
+    facts = _doubt_surplus(vocabulary, facts, np.where(single & ~is_imported, 1, usual))
+    return Graph(vocabulary, facts, rejected, types, accepts, single, usual, is_imported, one_way & ~is_imported)
+
+
+def _doubt_surplus(vocabulary: Vocabulary, facts: Edges, usual: Ints) -> Edges:
+    """Past a label's usual count, the less confident and rarer values weigh little in a chain."""
+    sources, labels, targets = facts.triples().T
+    popularity = np.log(facts.span(targets, vocabulary.inverses[labels])[1])
+    sizes = facts.groups[2]
+    order, places = best_first(np.repeat(np.arange(len(sizes)), sizes), facts.weights + popularity / 20)
+    limits = usual[labels[order]]
+    surplus = vocabulary.edges(facts.triples()[order[(limits > 0) & (places >= limits)]])[0]
+    weights = np.where(surplus.contains(sources, labels, targets), SURPLUS_WEIGHT * facts.weights, facts.weights)
+    return replace(facts, weights=weights)
 
 
 def _both_labels(by_relation: list[bool]) -> Mask:

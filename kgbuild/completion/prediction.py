@@ -76,6 +76,11 @@ def _proposals(
 ) -> Iterator[Proposal]:
     """Each link once, and only if it has a reason."""
     graph, embeddings = model.evidence.graph, model.evidence.embeddings
+    if not guesses:
+        sources, labels, answers = triples.T
+        usual = ~graph.is_full(sources, labels) & ~graph.is_full(answers, graph.inverses[labels])
+        triples, probabilities = triples[usual], probabilities[usual]
+    only_one = graph.single | (graph.usual == 1)
     taken: set[tuple[int, ...]] = set()
     start, step = 0, min(2 * top + 1, 256)
     while start < min(len(triples), 100 + 10 * top):
@@ -84,7 +89,7 @@ def _proposals(
         for (source, label, answer), probability, (reasons, strength) in explained:
             inverse = int(graph.inverses[label])
             claims: set[tuple[int, ...]] = {(source, label, answer), (answer, inverse, source)}
-            claims |= {claim[:2] for claim in claims if graph.single[claim[1]] and not guesses}
+            claims |= {claim[:2] for claim in claims if only_one[claim[1]] and not guesses}
             is_guess = strength < MIN_STRENGTH and not graph.imported[label]
             if not reasons or claims & taken or (is_guess and not guesses):
                 continue

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgbuild.completion.candidates import compare_with_groups
 from kgbuild.completion.evidence import Evidence
-from kgbuild.completion.ragged import Floats, Ints, best
+from kgbuild.completion.ragged import Floats, Ints, Mask, best
 from kgbuild.completion.records import AnalogyReason, Reason, RuleReason, SentenceReason, SimilarityReason
 
 MAX_REASONS = 3
@@ -15,6 +15,7 @@ EXAMPLES = 3
 CROWD = 4
 """A chain convinces less once it could as well have led to more than this many entities, from either end."""
 MIN_COSINE = 0.3
+RELIABLE = 0.6
 FAINT = 0.25
 """A reason with less than this share of the best one's strength is left out."""
 
@@ -43,9 +44,10 @@ def _strongest(found: list[tuple[float, Reason]]) -> Explanation:
     return Explanation(tuple(reasons)[:MAX_REASONS], peak)
 
 
-def _trust(hits: Ints) -> Floats:
-    """Among many rules, some hold a few times by chance."""
-    return (1 - 4 / np.maximum(hits, 4.2)).astype(np.float32)
+def _trusted(confidences: Floats, hits: Ints, imported: Mask) -> Floats:
+    """Among many rules, some hold a few times by chance, and in text some follow a repeated misreading."""
+    trust: Floats = (1 - 4 / np.maximum(hits, 4.2)) * np.where(imported | (confidences >= RELIABLE), 1, 0.15)
+    return confidences * trust
 
 
 def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:
@@ -58,9 +60,12 @@ def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Fo
         for entities in walks.entities[arrived].T[:0:-1]:
             backwards /= facts.span(entities, vocabulary.inverses[rules.labels[nodes]])[1]
             nodes = rules.parents[nodes]
-        strengths = np.maximum(
-            rules.confidences[walks.nodes] * _trust(rules.records[walks.nodes, 0]), rules.priors[walks.nodes]
-        )
+        imported = evidence.graph.imported[labels[walks.questions]]
+        local = _trusted(rules.confidences[walks.nodes], rules.records[walks.nodes, 0], imported)
+        if walks.entities.shape[1] == 2:
+            # In text, two relations that go together are mostly two readings of one sentence.
+            local *= np.where(imported, 1, 0.1)
+        strengths = np.maximum(local, rules.priors[walks.nodes])
         strengths *= walks.soundness**2
         strengths[arrived] *= np.minimum(CROWD * np.maximum(walks.chances[arrived], backwards), 1)
         for row in arrived[best(walks.questions[arrived], strengths[arrived], 2)]:
@@ -73,7 +78,7 @@ def _rules(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Fo
 
 def _sentences(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -> Found:
     # A path's cosine says less than the extractor's confidence.
-    for cited, trust in ((evidence.text.hints, 0.6), (evidence.text.readings, 0.1)):
+    for cited, trust in ((evidence.text.hints, 0.35), (evidence.text.readings, 0.1)):
         for place in np.flatnonzero(cited.edges.contains(sources, labels, answers)).tolist():
             weight, chunk = cited.citation(sources[place], labels[place], answers[place])
             yield place, trust * weight, SentenceReason(chunk)
@@ -95,7 +100,8 @@ def _analogies(evidence: Evidence, sources: Ints, labels: Ints, answers: Ints) -
             peers = peers[np.argsort(-facts.degrees[peers], kind="stable")[:EXAMPLES]]
             # What nearly everyone has, such as the commonest citizenship, says nothing about these peers.
             usual = sizes[table.groups[row]] / evidence.holders[graph.inverses[ways[place]]]
-            strength = max(table.confidences(row) * _trust(table.hits[row]) - usual, 0.01) / 2
+            trusted = _trusted(table.confidences(row), table.hits[row], graph.imported[labels[place]])
+            strength = max(float(trusted - usual), 0.01) / 2
             reason = AnalogyReason(
                 graph.vocabulary.entities[entities[place]],
                 graph.vocabulary.link(*divmod(int(keys[premise]), facts.label_count), entities[place]),

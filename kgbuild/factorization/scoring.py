@@ -56,10 +56,10 @@ class SelectionalPreferences:
         return 2 * dimension
 
     def object_query(self, subjects: Array, relations: Array) -> Array:
-        return _halves(relations)[1] + _library(subjects).zeros_like(subjects)
+        return _halves(relations)[1] + 0 * subjects  # broadcasts
 
     def subject_query(self, objects: Array, relations: Array) -> Array:
-        return _halves(relations)[0] + _library(objects).zeros_like(objects)
+        return _halves(relations)[0] + 0 * objects
 
     def relation_query(self, subjects: Array, objects: Array) -> Array:
         return _join(subjects, objects)

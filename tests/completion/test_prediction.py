@@ -169,3 +169,12 @@ def test_refreshing_follows_added_and_removed_facts(model, world, knowledge_of, 
     }
     assert all("person0" not in proposal.link for proposal in predict_all(fresh))
     assert predict(refresh(model, knowledge_of(world[0])), "person0") == predict(model, "person0")
+
+
+def test_a_doubtful_second_country_neither_shows_nor_leads_anywhere(knowledge_of, link):
+    facts = [link(person, "PLACE_OF_BIRTH", "town") for person in ("person1", "person2")]
+    facts += [link("town", "COUNTRY", "land1"), link("person2", "COUNTRY_OF_CITIZENSHIP", "land3")]
+    knowledge = knowledge_of(facts, others=["land2"])
+    model = fit(replace(knowledge, facts=[*knowledge.facts, KnownFact(*link("town", "COUNTRY", "land2"), 0.6)]))
+    assert [proposal.link for proposal in predict_all(model)] == [link("person1", "COUNTRY_OF_CITIZENSHIP", "land1")]
+    assert predict(model, "person2", relation=2)[0].link.object == "land1"

@@ -26,7 +26,9 @@ def scores(examples, **recipe):
 @pytest.mark.parametrize("scoring", SCORINGS)
 def test_each_factorization_learns_what_it_can_express(scoring):
     facts = np.vstack([triples(PEOPLE, 0, 80), triples(PEOPLE[8:], 1, 84)])
-    found = scores(Examples(88, 4, facts, *NO_TEXT), scoring=scoring, negatives=16)
+    found = scores(
+        Examples(88, 4, facts, *NO_TEXT), scoring=scoring, negatives=16, relation_weight=float(scoring != "e")
+    )
     if scoring == "e":  # it knows which entities are such clubs, but not whose
         assert (found.argmax(1) >= 84).all()
     else:
