@@ -86,7 +86,8 @@ def _advice(arguments: Arguments, extractor: ContextualExtractor, settings: Sett
     ends, generator = _tensor(arguments.ends), torch.Generator().manual_seed(settings.seed)
     draws = [draw_negatives(ends, 0, replace(settings, shared_negatives=True), generator) for _ in range(ADVICE_DRAWS)]
     with torch.no_grad():
-        parts = [sum(decoder(part, drawn) for drawn in draws) / len(draws) for part in ends.split(settings.batch_size)]
+        batches = ends.split(settings.batch_size)
+        parts = [torch.stack([decoder(batch, drawn) for drawn in draws]).mean(0) for batch in batches]
     # What a decoder reaches that can't tell the true entity from its n negatives: it gives each the odds 1 : n.
     indifferent = -2 * (np.log1p(settings.negatives) + settings.negatives * np.log1p(1 / settings.negatives))
     return nn.functional.pad(torch.cat(parts), (0, 1), value=indifferent).softmax(1)[:, :-1].cpu().numpy()

@@ -28,6 +28,7 @@ class PromptEncoder:
     def __init__(self, tokenizer: bytes, checkpoint: Mapping[str, Floats]) -> None:
         weights = {name.removeprefix("distilbert."): values for name, values in checkpoint.items()}
         self._tokenizer = Tokenizer.from_buffer(tokenizer)
+        self._frame: list[int] = self._tokenizer.encode("[MASK].").ids  # with [CLS] and [SEP] around them
         self._pieces, self._positions = (weights[f"embeddings.{of}_embeddings.weight"] for of in ("word", "position"))
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -43,7 +44,7 @@ class PromptEncoder:
             if any(mention.start - CONTEXT_WORDS <= word < mention.end + CONTEXT_WORDS for mention in mentions)
         )
         subject, object_ = (self._split(mentions[end].text(sentence))[:NAME_PIECES] for end in pair.ends)
-        opening, mask, stop, closing = map(self._tokenizer.token_to_id, ("[CLS]", "[MASK]", ".", "[SEP]"))
+        opening, mask, stop, closing = self._frame
         before = [opening, *self._split(context)[:CONTEXT_PIECES], *subject]
         return [*before, mask, *object_, stop, closing], len(before)
 
