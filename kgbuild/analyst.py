@@ -14,8 +14,9 @@ from kgbuild.errors import UsageError
 from kgbuild.extraction.states import EXTRA_STATES, OPEN, SAME, relation_of, state_of
 from kgbuild.extraction.tags import PERSONAL_PRONOUNS, decode_mentions
 from kgbuild.pairing.candidates import ATTRIBUTES, candidate_pairs
-from kgbuild.pairing.factuality import is_asserted, is_bestowed
+from kgbuild.pairing.factuality import is_asserted
 from kgbuild.pairing.features import pair_features
+from kgbuild.pairing.ownership import is_anothers
 from kgbuild.pairing.paths import Paths
 from kgbuild.pairing.predicates import predicate_of
 from kgbuild.parsing.sentences import parse_documents
@@ -29,6 +30,8 @@ MOST_DOUBTED, MOST_IMPLIED = 0.5, 4.0
 """What a reader would infer may settle a doubtful statement, but may neither stand in for one nor undo it."""
 MAX_UNSCORED_STEPS = 3
 """A pair that the extractor rules out is still a textual relation worth keeping if its path is this short."""
+MOST_IMPLIED_OF_PEOPLE = 1.0
+"""In a long article, a person is named beside many a country and party that is not theirs."""
 TERM_LOGIT = 4.0
 """The extractor learned on names. Between two of the user's terms, a plain clause is trusted without it."""
 STAND_INS = {"X": "Alex", "Y": "Chester"}
@@ -89,7 +92,8 @@ class Analyst:
         if not pairs:
             return Reading(sentence, mentions, {}), _Scored(paths, {})
         stated, implied, _ = self._model.extractor.score(encoding, paths, pairs)
-        logits = implied.clip(stated - MOST_DOUBTED, stated + MOST_IMPLIED)
+        personal = np.array([[any(mentions[end].type == "Person" for end in pair)] for pair in pairs])
+        logits = implied.clip(stated - MOST_DOUBTED, stated + np.where(personal, MOST_IMPLIED_OF_PEOPLE, MOST_IMPLIED))
         # The documents that taught `implied` mark neither roles nor these states.
         with_role = [any(mentions[end].type == "Role" for end in pair) for pair in pairs]
         logits[with_role], logits[:, :EXTRA_STATES] = stated[with_role], stated[:, :EXTRA_STATES]
@@ -144,7 +148,7 @@ def _pairs(
             continue
         route = paths.route(first, second)
         path = paths.path(route)
-        if is_bestowed(paths, route, first, second):
+        if is_anothers(paths, route, first, second):
             scores = {}
         elif _is_bare_title(one) or _is_bare_title(other):
             scores = {state: logit for state, logit in scores.items() if relation_of(state)[0] not in offices}

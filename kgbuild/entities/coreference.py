@@ -54,6 +54,13 @@ def _learn_defined_terms(occurrences: Sequence[Sequence[Occurrence]]) -> None:
                 occurrence.antecedent = name.place[0] if name.place[0] != occurrence.place[0] else None
 
 
+def _called(spellings: Mapping[str, int]) -> str | None:
+    """The one word by which a person is usually named, if there is one."""
+    commonest = max(sorted(spellings), key=spellings.__getitem__)
+    words = person_name(commonest).words
+    return words[0] if len(words) == 1 and spellings[commonest] > 1 else None
+
+
 def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
     """The spellings that are neither an acronym nor a part of another, commonest first."""
 
@@ -61,14 +68,17 @@ def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
         if entity_type == "Person":
             name = person_name(spelling)
             titled = len(name.words) == 2 and name.words[0] in TITLES and spelling.partition(" ")[2] in spellings
-            return titled or any(is_part_of(name, person_name(other)) for other in spellings if not name.gender)
+            lone = len(name.words) == 1 and any(name.words[0] in person_name(other).words[1:] for other in spellings)
+            return titled or lone or any(is_part_of(name, person_name(other)) for other in spellings if not name.gender)
         words = set(name_words(spelling))
         return is_acronym(spelling) or any(words < set(name_words(other)) for other in spellings)
 
-    ranked = sorted(
-        spellings,
-        key=lambda spelling: (-spellings[spelling], " " not in spelling, spelling.islower(), len(spelling), spelling),
-    )
+    def rank(spelling: str) -> tuple[bool, int, bool, bool, int, str]:
+        lacks_surname = called is not None and person_name(spelling).words[-1] != called
+        return lacks_surname, -spellings[spelling], " " not in spelling, spelling.islower(), len(spelling), spelling
+
+    called = _called(spellings) if entity_type == "Person" else None
+    ranked = sorted(spellings, key=rank)
     return [spelling for spelling in ranked if not is_short(spelling)] or [min(ranked, key=len)]
 
 
@@ -77,12 +87,15 @@ def _referent(thing: Thing, is_topic: bool) -> Referent:
     fixed = next(filter(None, map(canonical_name, thing.occurrences)), None)
     forms = [fixed] if fixed else full_forms(spellings, thing.type)
     words = name_words(forms[0])
-    synonyms = [*forms[1:], *filter(is_acronym, spellings)]
+    # A passing remark may be wrong about an alias, so only a document's own subject has aliases beyond the document.
+    synonyms = [*(forms[1:] if is_topic or thing.type == "Person" else ()), *filter(is_acronym, spellings)]
     local = False
     if thing.type == "Person" and not fixed:
         for name in map(person_name, forms):
-            if is_topic or (not name.suffix and all(len(word) == 1 for word in name.words[1:-1])):
-                synonyms += name.everyday_forms() + name.maiden_forms()
+            if is_topic:
+                synonyms += name.everyday_forms(_called(spellings)) + name.maiden_forms()
+            elif len(name.words) > 2 and not name.suffix and all(len(word) == 1 for word in name.words[1:-1]):
+                synonyms.append(f"{name.words[0]} {name.words[-1]}")
         titled = [
             f"{seen.word_before} {seen.text}"
             for seen in thing.occurrences

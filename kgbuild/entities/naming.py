@@ -10,10 +10,11 @@ from kgbuild.entities.lexicon import COUNTRIES
 from kgbuild.entities.names import acronyms_of, identity_key, is_acronym, name_key, name_words
 from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, is_part_of, person_name
 
-LEAST_SAMENESS = 0.75
+LEAST_SAMENESS, LEAST_OPENING_SAMENESS = 0.9, 0.25
 HABITUAL_USES = 3
 ALIAS_CUES = re.compile(
-    r"\b(known|called|referred to|born|née|formerly|renamed|nicknamed|abbreviated|name|aka|alias)\b|^(,? ?or|\() ?\"?$"
+    r"\b(known|called|referred to|née|formerly|renamed|nicknamed|abbreviated|name|aka|alias)( \S+){0,3}$"
+    r"|(\bborn|^,? ?or|^\() ?\"?$"
 )
 PARTIES = {"Democrat": "Democratic Party", "Democratic": "Democratic Party", "Republican": "Republican Party"}
 GENERATIONS = {"elder": "sr", "senior": "sr", "older": "sr"}
@@ -112,9 +113,7 @@ def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> Non
             if topic in fuller or len(fuller) == 1:
                 (topic if topic and topic in fuller else fuller[0]).absorb(person)
     if opening and topic in people and topic:
-        name = person_name(opening.text)
-        # Many go by a maiden or middle name.
-        forms = {*name.maiden_forms(), *(set(name.words[1:-1]) - by_surname.keys())}
+        forms = person_name(opening.text).maiden_forms()
         for person in people:
             if person is not topic and person.occurrences and person.key in forms:
                 topic.absorb(person)
@@ -137,6 +136,10 @@ def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) ->
             for full, other in by_word[short.words[-1]]
             if other is not thing and len((name := person_name(full.text)).words) > 1 and is_part_of(short, name)
         ]
+        if opening and opening.thing and opening.thing is not thing and len(named[thing]) >= HABITUAL_USES:
+            formal = person_name(opening.text)  # many go by a middle or maiden name
+            if opening.thing.type == "Person" and len(short.words) == 1 and short.words[0] in formal.words[1:-1]:
+                bearers.append((opening.thing, formal))
         if not bearers or (len(short.words) > 1 and short.gender) or "Person" not in thing.types:
             continue
         mostly_person = thing.types["Person"] >= 0.7 * len(thing.occurrences)
@@ -194,20 +197,29 @@ def _join_declared_aliases(
         for (first, second), sameness in reading.same.items():
             one, other = row[first], row[second]
             # A document's first words often give a formal name, and then the one that it will use.
-            least = LEAST_SAMENESS / 3 if one is opening else LEAST_SAMENESS
+            least = LEAST_OPENING_SAMENESS if one is opening else LEAST_SAMENESS
             if sameness < least or not one.thing or not other.thing or one.thing is other.thing:
                 continue
             between = " ".join(word.text.lower() for word in reading.sentence[one.mention.end : other.mention.start])
             alike = one.thing.type == other.thing.type and one.thing.type not in ("Date", "Role")
-            # "Born" and brackets also join a place to the one around it.
-            is_declared = ALIAS_CUES.search(between) and not (one.thing.type == "Place" and "born" in between)
-            # A real alias is brought in once, and is not itself a name that the text has been using.
-            is_new = other.thing.occurrences[0] is other or one.thing.occurrences[0] is one
+            is_declared = bool(ALIAS_CUES.search(between))
+            if one.thing.type == "Person" and one is not opening:
+                # After a bare surname come the parts that an actor plays, and after "née" another family's name.
+                is_declared = is_declared and " " in one.text and between not in ("(", "( née", ", née")
+            # An alias is brought in once. Only the opening name can be followed by one that the text already uses.
+            is_new = one is opening or other.thing.occurrences[0] is other
             is_nearest = all(
                 passed.thing is one.thing or passed.mention.anaphor or passed.mention.type != one.mention.type
                 for passed in row[first + 1 : second]
             )
-            if alike and is_declared and is_new and is_nearest and not (canonical_name(one) and canonical_name(other)):
+            if (
+                alike
+                and len(other.text) > 1
+                and is_declared
+                and is_new
+                and is_nearest
+                and not (canonical_name(one) and canonical_name(other))
+            ):
                 one.thing.absorb(other.thing)
 
 

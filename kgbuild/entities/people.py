@@ -30,11 +30,22 @@ class PersonName(NamedTuple):
     def gender(self) -> str | None:
         return GIVEN_NAMES.get(self.words[0]) if len(self.words) > 1 else None
 
-    def everyday_forms(self) -> list[str]:
-        """What a formal name is shortened to: "Joe Biden" for "Joseph Robinette Biden Jr."."""
+    @property
+    def key(self) -> str:
+        return " ".join([*self.words, self.suffix]).strip()
+
+    def everyday_forms(self, called: str | None) -> list[str]:
+        """What a formal name is shortened to: "Joe Biden" for "Joseph Robinette Biden Jr.".
+
+        With the surname that the person is `called` by, a middle name may be the one in use: "Ted Cruz".
+        """
         if len(self.words) < 2 or self.suffix == "sr":
             return []
-        return [f"{given} {self.words[-1]}" for given in sorted(self.given_names)]
+        surname, givens = self.words[-1], set(self.given_names)
+        if called and called in self.words[1:]:
+            middles = [word for word in self.words[1 : self.words.index(called, 1)] if len(word) > 1]
+            surname, givens = called, givens.union(middles, *(NICKNAMES.get(word, ()) for word in middles))
+        return [f"{given} {surname}" for given in sorted(givens)]
 
     def maiden_forms(self) -> list[str]:
         """ "Michelle Robinson" for "Michelle LaVaughn Robinson Obama"."""
@@ -58,6 +69,8 @@ def is_fuller_form(short: PersonName, full: PersonName) -> bool:
     if short.words[-1] != full.words[-1] or len(short.words) > len(full.words):
         return False
     middles, own = full.words[1:-1], short.words[1:-1]
+    if full.gender == "female" and own == middles[-1:]:  # a maiden name without the middle names before it
+        middles = own
     if own and not (len(own) == len(middles) and all(a in (b, b[0]) for a, b in zip(own, middles, strict=True))):
         return False
     return short.words[0] in full.given_names or short.words[0] == full.words[0][0]

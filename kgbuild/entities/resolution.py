@@ -56,7 +56,7 @@ def _keys(referents: Mapping[str, Sequence[Referent]]) -> dict[str, list[Key]]:
     }
 
     def key(document: str, referent: Referent) -> Key:
-        name = identity_key(referent.name)
+        name = _name_key(_most_exact(referent), referent.type)
         if referent.local:
             return Key(name, f"in {document}")
         if referent.type == "Person" and " " not in name:
@@ -65,6 +65,20 @@ def _keys(referents: Mapping[str, Sequence[Referent]]) -> dict[str, list[Key]]:
         return Key(name, referent.type if apart else "")
 
     return {document: [key(document, referent) for referent in own] for document, own in referents.items()}
+
+
+def _name_key(name: str, entity_type: str) -> str:
+    return person_name(name).key if entity_type == "Person" else identity_key(name)
+
+
+def _most_exact(referent: Referent) -> str:
+    """Two documents that say "George Bush" are told apart by the middle names that each gives once."""
+    if referent.type != "Person":
+        return referent.name
+    short = person_name(referent.name)
+    fuller = [name for name in referent.synonyms if len(short.words) > 1 and is_fuller_form(short, person_name(name))]
+    written = [name for name in fuller if name in referent.spellings]
+    return max([referent.name, *written], key=lambda name: len(person_name(name).key))
 
 
 class _Groups:
@@ -91,31 +105,32 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
     declared: dict[Key, Counter[Key]] = defaultdict(Counter)
     for key, own in members.items():
         for _, referent in own:
-            for name in {identity_key(synonym) for synonym in referent.synonyms}:
+            for name in {_name_key(name, referent.type) for name in (referent.name, *referent.synonyms)} - {key.name}:
                 declared[Key(name, "Person" if referent.type == "Person" and " " not in name else "")][key] += 1
-    for synonym in sorted(declared.keys() & members.keys()):
+    # Longer names go first, so that the forms of one person count together when a shorter name is decided.
+    for synonym in sorted(declared.keys() & members.keys(), key=lambda key: (-key.name.count(" "), key)):
         using = dict(members[synonym])
-        owners = {
-            owner: count
-            for owner, count in sorted(declared[synonym].items())
-            if count
-            > sum(
-                _are_told_apart(own, using[document], synonym) for document, own in members[owner] if document in using
-            )
-            and members[owner][0][1].name not in COUNTRIES
-        }
-        names = sorted(
-            (person_name(members[owner][0][1].name) for owner in owners), key=lambda n: (len(n.words), n.suffix)
-        )
-        one_person = all(is_fuller_form(short, full) for short, full in combinations(names, 2))
+        owners: Counter[Key] = Counter()
+        names = {}
+        for owner, count in sorted(declared[synonym].items()):
+            sharing = [(own, using[document]) for document, own in members[owner] if document in using]
+            first = members[owner][0][1]
+            if (
+                count > sum(_are_told_apart(own, other, synonym) for own, other in sharing)
+                and first.name not in COUNTRIES
+            ):
+                owners[groups.root(owner)] += count
+                names[groups.root(owner)] = person_name(_most_exact(first))
+        ordered = sorted(names.values(), key=lambda name: (len(name.words), len(name.key)))
+        one_person = all(is_fuller_form(short, full) for short, full in combinations(ordered, 2))
         for owner, count in owners.items():
-            if one_person or count > 2 * (sum(owners.values()) - count):
+            if one_person or count > 2 * (owners.total() - count):
                 groups.join(owner, synonym)
 
 
 def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
     """A document that has both names may not know that they are one. One that sets them side by side does."""
-    declares = synonym.name in map(identity_key, owner.synonyms)
+    declares = any(synonym.name == _name_key(name, owner.type) for name in owner.synonyms)
     return declares or not set(owner.passages).isdisjoint(other.passages)
 
 

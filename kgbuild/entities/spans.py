@@ -30,7 +30,7 @@ def repair(sentence: Sentence, mention: Mention) -> Mention | None:
     text = repaired.text(sentence)
     if end - start > 1 and mention.type in ("Person", "Place") and identity_key(text) != name_key(text):
         repaired = repaired._replace(type="Organization")  # it ends in a legal form
-    if not any(map(str.isalnum, text)) or text.count("(") != text.count(")"):
+    if text.count('"') == 1 or not any(map(str.isalnum, text)) or text.count("(") != text.count(")"):
         return None
     return None if mention.type == "Date" and not normalize_date(text) else repaired
 

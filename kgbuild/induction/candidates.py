@@ -70,7 +70,7 @@ def known_signals(pairs: Sequence[LinkedPair], model: PretrainedModel) -> tuple[
         fits = np.array([row[3] for row in rows[part]])
         glore[part] = model.combination.path_logits(averages[groups[part]], candidates.states[part], fits)
     reliability, *traits = np.array([_traits(pairs[row[0]]) for row in rows]).reshape(-1, 4).T
-    support = np.log(np.bincount(groups)[groups].clip(max=4))
+    support = np.log(np.bincount(groups, candidates.logits > 0)[groups].clip(1, 4))
     columns = candidates.logits.clip(max=LOGIT_RANGE), glore * has_path, has_path, reliability, support
     return candidates, np.stack([*columns, *traits], axis=1).astype(np.float32)
 

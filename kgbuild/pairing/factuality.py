@@ -22,7 +22,6 @@ UNCOMMITTED = frozenset(
 FAILED_ROLES = frozenset(
     {"alleged", "prospective", "potential", "possible", "proposed", "rumored", "rumoured", "would"}
 )
-BESTOWING = frozenset("appoint award bestow choose confer give grant make name nominate pick present select".split())
 EMBEDDING_RELATIONS = ("xcomp", "ccomp", "csubj", "advcl", "acl", "conj")
 
 
@@ -43,20 +42,6 @@ def is_asserted(paths: Paths, route: Route, first: int, second: int) -> bool:
     if any(_has(paths, word, FAILED_ROLES) for word in (*route.words, *ends) if word not in predicates):
         return False
     return all(_holds(paths, word) for word in (*predicates, *linked))
-
-
-def is_bestowed(paths: Paths, route: Route, first: int, second: int) -> bool:
-    """Whether a person gives an office or an award to another, as in "Obama named her ambassador"."""
-    types = paths.mentions[first].type, paths.mentions[second].type
-    if types not in (("Person", "Role"), ("Person", "Award")) or route.steps[:1] != ("<nsubj",) or not route.words:
-        return False
-    verb = paths.sentence[route.words[0]]
-    # "Made his debut as a singer" bestows nothing.
-    return (
-        verb.upos == "VERB"
-        and verb.lemma in BESTOWING
-        and (verb.lemma not in ("make", "give") or ">obl:as" not in route.steps)
-    )
 
 
 def _has(paths: Paths, word: int, wanted: frozenset[str]) -> bool:

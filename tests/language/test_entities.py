@@ -127,3 +127,31 @@ def test_resolution_ignores_the_order_of_documents(documents):
     entities, ids = resolve_entities(named)
     assert (entities, ids) == resolve_entities(dict(reversed(named.items())))
     assert {id_ for own in ids.values() for id_ in own} == {entity.id for entity in entities}
+
+
+def test_a_heading_and_the_formal_name_are_one_person(read):
+    result = read("Tom Hale\nThomas Arthur Hale III is a painter. He was born in Leeds.")
+    assert people(result) == {"Tom Hale"}
+    assert ("Tom Hale", "PLACE_OF_BIRTH", "Leeds") in result.facts
+
+
+def test_middle_names_tell_two_people_of_one_name_apart(read):
+    result = read(
+        "Paul Arthur Lund is a judge. Paul Lund lives in Leeds. Paul Lund was born in York.",
+        "Paul Victor Lund is a singer. Paul Lund lives in Hull. Paul Lund was born in Bath.",
+    )
+    assert len({linked.first for linked in result.pairs if linked.first_type == "Person"}) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Anna Berg is a painter. Tom Hale named her ambassador to Peru.",
+        "Tom Hale awarded Anna Berg the Order of Merit.",
+        "Tom Hale stood beside the Japanese minister Kenji Sato.",
+    ],
+)
+def test_nobody_gets_anothers_office_award_or_nationality(read, text):
+    facts = read(text).facts
+    relations = {relation for subject, relation, _ in facts if subject == "Tom Hale"}
+    assert facts and not relations & {"POSITION_HELD", "AWARD_RECEIVED", "COUNTRY_OF_CITIZENSHIP"}
