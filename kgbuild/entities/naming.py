@@ -136,6 +136,9 @@ def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) ->
             for full, other in by_word[short.words[-1]]
             if other is not thing and len((name := person_name(full.text)).words) > 1 and is_part_of(short, name)
         ]
+        # A name that the text has long been using is not short for one that turns up later.
+        established = named[thing][HABITUAL_USES:][:1]
+        bearers = [bearer for bearer in bearers if all(named[bearer[0]][0].place < seen.place for seen in established)]
         if opening and opening.thing and opening.thing is not thing and len(named[thing]) >= HABITUAL_USES:
             formal = person_name(opening.text)  # many go by a middle or maiden name
             if opening.thing.type == "Person" and len(short.words) == 1 and short.words[0] in formal.words[1:-1]:

@@ -92,3 +92,10 @@ def test_endless_text_is_cut_to_size(parse):
     assert sum(map(len, sentences)) == 3000
     assert all(len(sentence) <= MAX_SENTENCE_WORDS for sentence in sentences)
     assert all(-1 <= token.head < len(sentence) for sentence in sentences for token in sentence)
+
+
+def test_a_sentence_does_not_end_inside_a_title(parse):
+    assert (
+        len(parse("Hamm also narrates the documentary series All or Nothing. He starred in Summer: First Day of Camp."))
+        == 2
+    )
