@@ -61,7 +61,7 @@ def report_calibration(title: str, proposals: list[Proposal], true: set[Link]) -
 
 def run(knowledge: Knowledge) -> None:
     facts = sorted(knowledge.facts)
-    random.Random(1).shuffle(facts)
+    random.Random(7).shuffle(facts)
     hidden = [Link(*fact[:3]) for fact in facts[: len(facts) // 10]]
     knowledge = replace(knowledge, facts=facts[len(hidden) :])
     start = time.process_time()

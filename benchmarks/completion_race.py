@@ -51,7 +51,9 @@ def race_pykeen(data: Path, most_seconds: float) -> None:
         regularizer_kwargs={"p": 3.0, "weight": 0.01},
         random_seed=0,
     )
-    loop = LCWATrainingLoop(model, train, optimizer=torch.optim.Adagrad(model.parameters(), lr=0.1))
+    loop = LCWATrainingLoop(
+        model=model, triples_factory=train, optimizer=torch.optim.Adagrad(model.parameters(), lr=0.1)
+    )
 
     def mrr(triples: torch.Tensor) -> float:
         known = [train.mapped_triples, valid, test]

@@ -71,7 +71,9 @@ class Combination:
         """The log odds that each answer is a missing fact. `labels` are the questions'."""
         asked, places, scores, summaries = ranked(self.ranker, candidates, labels)
         learned = scores + self.calibrator(summaries, labels[asked])[places]
-        logits: Floats = np.logaddexp(learned, np.log(HIDDEN_SHARE * candidates.unstated + 1e-30))
+        floors = np.log(HIDDEN_SHARE * candidates.unstated + 1e-30)
+        # A soft maximum, not a sum: what was learned may rest on the same rule.
+        logits: Floats = np.logaddexp(3 * learned, 3 * floors) / 3
         return logits
 
     def probabilities(self, candidates: Candidates, labels: Ints) -> Floats:

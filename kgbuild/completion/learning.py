@@ -52,7 +52,9 @@ def gather_lessons(evidence: Evidence, hidden: Edges, limit: int) -> list[Lesson
     sources, labels, promise = evidence.all_questions()
     asked = sources * hidden.label_count + labels
     empty = ~find(answered, asked)[1]
-    chances = np.minimum(promise[empty] * min(2 * len(chosen) + 500, limit // 2) / promise[empty].sum(), 1)
+    # If nothing was hidden, a question without an answer proves nothing.
+    wanted = min(2 * len(chosen) + 500, limit // 2) if len(chosen) else 0
+    chances = np.minimum(promise[empty] * wanted / promise[empty].sum(), 1)
     drawn = random.random(len(chances)) < chances
     keys = np.concatenate([chosen, asked[empty][drawn]])
     weights = np.concatenate([np.isin(chosen, asked) * len(answered) / max(len(chosen), 1), 1 / chances[drawn]])
