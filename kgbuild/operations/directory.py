@@ -49,8 +49,8 @@ class Directory:
         heirs = [
             entity
             for entity in self._bearers(key.name)
-            # One with the very name and type but another id is a bare surname from some other document.
-            if (entity.name != key.name if entity.type == key.type else may_change_type)
+            # One with the very same single word and type but another id is a bare surname from some other document.
+            if (entity.name != key.name or " " in key.name if entity.type == key.type else may_change_type)
         ]
         heirs = [entity for entity in heirs if entity.type == key.type] or heirs
         return heirs[0] if len(heirs) == 1 else None

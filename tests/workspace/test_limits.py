@@ -1,7 +1,6 @@
 """Text that is not shaped like prose."""
 
 import itertools
-import os
 import subprocess
 import sys
 
@@ -9,6 +8,12 @@ import kgbuild
 
 GIVEN = "Alan Nora Omar Ruth Ivan Lucy Hugo Edith Peter Clara Simon Alice Frank Irene Louis"
 FAMILY = "Reed Hale Diaz Cole Ward Shaw Boyd Lane Nash Hunt Page Ross Webb Ford Gray Holt Kerr Moss Park Rowe"
+# A child's peak starts at the size of its parent, so a small process has to stand between it and pytest.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def test_endless_sentences_long_lists_and_long_paragraphs_fit_in_memory(empty_home, write, triples):
@@ -21,11 +26,9 @@ def test_endless_sentences_long_lists_and_long_paragraphs_fit_in_memory(empty_ho
             "docs/paragraph.txt": f"{filler * 400}Grace Hopper was born in Albany. {filler * 100}",
         }
     )
-    ingest = subprocess.Popen(["kgbuild", "ingest", "docs", "--parser", "spacy", "--workers", "1"])
-    _, status, usage = os.wait4(ingest.pid, 0)
-    ingest.returncode = status
-    assert status == 0
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 2e9
+    ingest = ["kgbuild", "ingest", "docs", "--parser", "spacy", "--workers", "1"]
+    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *ingest]).split()[-1])
+    assert peak * (1 if sys.platform == "darwin" else 1024) < 2e9
     with kgbuild.open() as graph:
         assert ("Grace Hopper", "PLACE_OF_BIRTH", "Albany") in triples(graph)
         assert graph.show("Louis Rowe").entity.name == "Louis Rowe"

@@ -48,7 +48,7 @@ def examples(library_run, empty_home):
 def test_the_library_script(library_run):
     _, done = library_run
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Columbia University" in done.stdout
+    assert "Harvard Law School" in done.stdout
     assert "Best connected: Barack Obama" in done.stdout
 
 
