@@ -18,7 +18,7 @@ from kgbuild.records.analysis import LinkedPair
 from kgbuild.records.graph import Relation
 
 SETTINGS = Settings(dimension=16, epochs=2, batch_size=512, negatives=5, entropy_weight=2.0)
-ENCODER_RATE = 0.02
+ENCODER_RATE = 0.01
 LEAST_PAIRS = 200
 """On fewer, the decoder has nothing to learn from, and the encoder stays at the prior."""
 STATES_PER_PAIR, FEATURES_PER_PAIR = 3, 24

@@ -43,10 +43,14 @@ class Labeller:
         candidates = prior_candidates(pairs, model, self.wordings)
         indices, counts = feature_indices(pairs, candidates)
         sums = np.bincount(np.repeat(np.arange(len(counts)), counts), self.weights[indices], minlength=len(counts))
+        shifts = MOST_SHIFT * np.tanh(sums / MOST_SHIFT)
+        # Any relation reconstructs a pair better than *none* does, so only a pair's standing among its state's counts.
+        _, states, sizes = np.unique(candidates.states, return_inverse=True, return_counts=True)
+        shifts -= (np.bincount(states, shifts) / sizes)[states]
         numbers = candidates.pairs.tolist()
         # However plain the wording, a fact is no surer than the entities at its ends.
         ceilings = [pairs[number].pair.reliability for number in numbers]
-        confidences = np.minimum(expit(candidates.logits + MOST_SHIFT * np.tanh(sums / MOST_SHIFT)), ceilings).tolist()
+        confidences = np.minimum(expit(candidates.logits + shifts), ceilings).tolist()
         symmetric = {relation.id for relation in model.relations if relation.symmetric}
         statements = []
         for (subject, relation, object_), rows in sorted(claims_of(pairs, candidates, symmetric).items()):
