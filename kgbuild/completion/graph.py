@@ -11,20 +11,12 @@ import numpy as np
 from kgbuild.completion.edges import Edges
 from kgbuild.completion.ragged import Floats, Ints, Mask, best_first, distinct
 from kgbuild.completion.records import Knowledge, Link
-from kgbuild.records.graph import ENTITY_TYPES, Relation
+from kgbuild.records.graph import ENTITY_TYPES, USUAL_COUNTS, Relation
 
 MAX_RELATIONS = 1500
 """Only this many relations, the most frequent, are modelled."""
 SINGLE_VALUE_EVIDENCE = 100
 """A relation is single-valued once it has this many subjects and none of them has two objects."""
-USUAL_COUNTS = {
-    **dict.fromkeys(["P17", "P26", "P27", "P30", "P36", "P102", "P140", "P159", "P172", "P495"], (1, 0)),
-    "P40": (0, 2),
-}
-"""By Wikidata id, how many objects a subject usually has at most, and how many subjects an object; 0 if any number.
-
-More can be true, as with two citizenships, but in a graph from text they are mostly misreadings.
-"""
 SURPLUS_WEIGHT = 0.25
 
 
@@ -82,7 +74,7 @@ class Graph:
     usual: Ints
     """The most entities that each label from text usually leads to, or 0."""
     imported: Mask
-    """The labels that have an imported fact."""
+    """The labels whose facts are mostly imported."""
     one_way: Mask
     """The labels that can't hold both ways between two entities."""
 
@@ -144,7 +136,8 @@ def index_graph(knowledge: Knowledge) -> Graph:
     type_names, types = np.unique(np.array([entity.type for entity in entities], str), return_inverse=True)
     accepts = _accepted_types(relations, type_names.tolist(), types, facts)
     accepts[1::2] &= ~folded[1::2, None]
-    is_imported = _both_labels([relation.id in imported for relation in relations])
+    origins = Counter((fact.relation, fact.imported) for fact in knowledge.facts)
+    is_imported = _both_labels([origins[relation.id, True] > origins[relation.id, False] for relation in relations])
     one_way = _both_labels([relation.kind == "known" and not relation.symmetric for relation in relations])
     rejected = vocabulary.edges(vocabulary.number(knowledge.rejected))[0]
     single = _single_labels(relations, facts)

@@ -5,6 +5,14 @@ from typing import Literal
 
 ENTITY_TYPES = ("Person", "Organization", "Place", "Date", "Work", "Product", "Event", "Award", "Role", "Concept")
 RESERVED_NAMES = frozenset({"ENTITY", "CHUNK", "DOCUMENT", "PREDICTED", "FROM_CHUNK", "FROM_DOCUMENT"})
+USUAL_COUNTS = {
+    **dict.fromkeys(["P17", "P26", "P27", "P30", "P36", "P102", "P140", "P159", "P172", "P495"], (1, 0)),
+    "P40": (0, 2),
+}
+"""By Wikidata id, how many objects a subject usually has at most, and how many subjects an object; 0 if any number.
+
+More can be true, as with two citizenships, but in a graph from text they are mostly misreadings.
+"""
 
 Direction = Literal["out", "in", "both"]
 

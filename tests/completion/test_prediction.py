@@ -178,3 +178,16 @@ def test_a_doubtful_second_country_neither_shows_nor_leads_anywhere(knowledge_of
     model = fit(replace(knowledge, facts=[*knowledge.facts, KnownFact(*link("town", "COUNTRY", "land2"), 0.6)]))
     assert [proposal.link for proposal in predict_all(model)] == [link("person1", "COUNTRY_OF_CITIZENSHIP", "land1")]
     assert predict(model, "person2", relation=2)[0].link.object == "land1"
+
+
+def test_one_imported_fact_does_not_let_guesses_through(knowledge_of, link):
+    chance = random.Random(0)
+    links = {link(f"person{chance.randrange(200)}", "CHEERS_FOR", f"team{chance.randrange(60)}") for _ in range(1200)}
+    knowledge = knowledge_of(sorted(links))
+
+    def shown(imported_count):
+        facts = [fact._replace(imported=number < imported_count) for number, fact in enumerate(knowledge.facts)]
+        model = fit(replace(knowledge, facts=facts))
+        return sum(len(predict(model, f"person{number}")) for number in range(10))
+
+    assert shown(0) == shown(1) < shown(len(links))
