@@ -9,13 +9,15 @@ from scipy.special import expit
 
 from kgbuild.entities.coreference import resolve_mentions
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
+from kgbuild.entities.lexicon import STATES
+from kgbuild.entities.naming import canonical_name
 from kgbuild.entities.spans import TermFinder, settle_mentions
 from kgbuild.errors import UsageError
 from kgbuild.extraction.states import EXTRA_STATES, OPEN, SAME, relation_of, state_of
 from kgbuild.extraction.tags import PERSONAL_PRONOUNS, decode_mentions
 from kgbuild.pairing.candidates import ATTRIBUTES, candidate_pairs
 from kgbuild.pairing.factuality import is_asserted
-from kgbuild.pairing.features import pair_features
+from kgbuild.pairing.features import hashed, pair_features
 from kgbuild.pairing.ownership import is_anothers
 from kgbuild.pairing.paths import Paths
 from kgbuild.pairing.predicates import predicate_of
@@ -45,7 +47,7 @@ class _Scored(NamedTuple):
 class Analyst:
     def __init__(self, parser: Parser, model: PretrainedModel, terms: Sequence[Term] = ()) -> None:
         self._parser, self._model, self._terms = parser, model, TermFinder(terms)
-        self._offices = {relation.id for relation in model.relations if relation.name == "POSITION_HELD"}
+        self._names = {relation.id: relation.name for relation in model.relations}
 
     def analyse(self, documents: Sequence[Document]) -> Iterator[Analysis]:
         return map(self.analyse_parsed, parse_documents(self._parser, documents))
@@ -60,7 +62,7 @@ class Analyst:
         pairs = [
             pair
             for sentence in cited
-            for pair in _pairs(read[sentence][1], occurrences[sentence], numbers, passages, self._offices)
+            for pair in _pairs(read[sentence][1], occurrences[sentence], numbers, passages, self._names)
         ]
         return Analysis(
             [Passage(sentences[sentence][0].start, sentences[sentence][-1].end) for sentence in cited],
@@ -133,13 +135,20 @@ def _may_name_something(sentence: Sentence) -> bool:
     )
 
 
-def _is_bare_title(occurrence: Occurrence) -> bool:
-    """ "President" alone is no office: its node would join the heads of every country, firm and club."""
-    return occurrence.mention.type == "Role" and " " not in occurrence.text
+def _ruled_out(one: Occurrence, other: Occurrence) -> tuple[str, ...]:
+    """The relations that can't hold between two such mentions, whatever the sentence."""
+    # "President" alone is no office: its node would join the heads of every country, firm and club.
+    if any(end.mention.type == "Role" and " " not in end.text for end in (one, other)):
+        return ("POSITION_HELD",)
+    return ("COUNTRY", "LOCATED_IN") if {canonical_name(one), canonical_name(other)} <= STATES else ()
 
 
 def _pairs(
-    scored: _Scored, row: Sequence[Occurrence], numbers: dict[Thing, int], passages: dict[int, int], offices: set[int]
+    scored: _Scored,
+    row: Sequence[Occurrence],
+    numbers: dict[Thing, int],
+    passages: dict[int, int],
+    names: dict[int, str],
 ) -> Iterator[Pair]:
     paths = scored.paths
     for (first, second), scores in scored.scores.items():
@@ -150,8 +159,8 @@ def _pairs(
         path = paths.path(route)
         if is_anothers(paths, route, first, second):
             scores = {}
-        elif _is_bare_title(one) or _is_bare_title(other):
-            scores = {state: logit for state, logit in scores.items() if relation_of(state)[0] not in offices}
+        elif scores and (barred := _ruled_out(one, other)):
+            scores = {state: logit for state, logit in scores.items() if names.get(relation_of(state)[0]) not in barred}
         attribute = one.thing.type in ATTRIBUTES or other.thing.type in ATTRIBUTES
         wordy = path and route.words and len(route.steps) <= MAX_UNSCORED_STEPS and not attribute
         if not (scores or wordy) or not is_asserted(paths, route, first, second):
@@ -170,7 +179,7 @@ def _pairs(
             embedding=b"",
             phrase=paths.phrase(route) if path else "",
             predicate=predicate,
-            features=" ".join(pair_features(paths, first, second)) if scores else "",
+            features=hashed(pair_features(paths, first, second)) if scores else b"",
             scores=scores,
             reliability=round(
                 one.reliability * other.reliability * one.mention.probability * other.mention.probability, 3

@@ -8,12 +8,14 @@ from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COMMON_SURNAMES, GIVEN_NAMES
 from kgbuild.entities.names import identity_key, is_acronym, name_key, name_words
 from kgbuild.entities.naming import DESIGNATORS, canonical_name, group_names
-from kgbuild.entities.people import TITLES, is_part_of, person_name
+from kgbuild.entities.people import TITLES, is_part_of, person_name, usual_word
 from kgbuild.records.analysis import Referent
 from kgbuild.records.mentions import Mention
 from kgbuild.records.text import Sentence
 
 DEFINED_TERMS = frozenset({"company", "corporation", "firm", "bank", "group", "fund", "trust", "issuer", "registrant"})
+BIOGRAPHY_MENTIONS = 40
+"""A document that names a person this often is about them, whatever it opens with."""
 
 
 def resolve_mentions(readings: Sequence[Reading]) -> tuple[list[list[Occurrence]], dict[Thing, Referent]]:
@@ -54,13 +56,6 @@ def _learn_defined_terms(occurrences: Sequence[Sequence[Occurrence]]) -> None:
                 occurrence.antecedent = name.place[0] if name.place[0] != occurrence.place[0] else None
 
 
-def _called(spellings: Mapping[str, int]) -> str | None:
-    """The one word by which a person is usually named, if there is one."""
-    commonest = max(sorted(spellings), key=spellings.__getitem__)
-    words = person_name(commonest).words
-    return words[0] if len(words) == 1 and spellings[commonest] > 1 else None
-
-
 def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
     """The spellings that are neither an acronym nor a part of another, commonest first."""
 
@@ -77,7 +72,7 @@ def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
         lacks_surname = called is not None and person_name(spelling).words[-1] != called
         return lacks_surname, -spellings[spelling], " " not in spelling, spelling.islower(), len(spelling), spelling
 
-    called = _called(spellings) if entity_type == "Person" else None
+    called = usual_word(spellings) if entity_type == "Person" else None
     ranked = sorted(spellings, key=rank)
     return [spelling for spelling in ranked if not is_short(spelling)] or [min(ranked, key=len)]
 
@@ -92,8 +87,8 @@ def _referent(thing: Thing, is_topic: bool) -> Referent:
     local = False
     if thing.type == "Person" and not fixed:
         for name in map(person_name, forms):
-            if is_topic:
-                synonyms += name.everyday_forms(_called(spellings)) + name.maiden_forms()
+            if is_topic or spellings.total() >= BIOGRAPHY_MENTIONS:
+                synonyms += name.everyday_forms(usual_word(spellings)) + name.maiden_forms()
             elif len(name.words) > 2 and not name.suffix and all(len(word) == 1 for word in name.words[1:-1]):
                 synonyms.append(f"{name.words[0]} {name.words[-1]}")
         titled = [

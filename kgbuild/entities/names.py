@@ -9,6 +9,7 @@ LEGAL_FORMS = frozenset(
 )
 _MARKS = re.compile(r"[\u0300-\u036f.]|['’]s$|['’]")
 _WORD = re.compile(r"\w+[+#]*|&")
+_UNITED_STATES = re.compile(r"\bunited states( of america)?\b")
 _SMALL_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "at", "de", "to"})
 
 
@@ -30,6 +31,11 @@ def identity_key(name: str) -> str:
     while len(words) > 1 and words[-1] in LEGAL_FORMS and words[-2] != "and":
         words = words[:-1]
     return " ".join(words) or name.strip()
+
+
+def office_key(name: str) -> str:
+    """The same for "U.S. Defense Secretary" and "Secretary of Defense of the United States"."""
+    return " ".join(sorted(set(_UNITED_STATES.sub("us", name_key(name)).split()) - {"of", "the"})) or name.strip()
 
 
 def is_acronym(name: str) -> bool:

@@ -1,14 +1,14 @@
 """Groups a document's names by the thing that they name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from kgbuild.entities.dates import normalize_date
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COUNTRIES
 from kgbuild.entities.names import acronyms_of, identity_key, is_acronym, name_key, name_words
-from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, is_part_of, person_name
+from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, is_part_of, person_name, usual_word
 
 LEAST_SAMENESS, LEAST_OPENING_SAMENESS = 0.9, 0.25
 HABITUAL_USES = 3
@@ -16,6 +16,7 @@ ALIAS_CUES = re.compile(
     r"\b(known|called|referred to|née|formerly|renamed|nicknamed|abbreviated|name|aka|alias)( \S+){0,3}$"
     r"|(\bborn|^,? ?or|^\() ?\"?$"
 )
+DEMONYM_ENDING = re.compile(r"s$|-(based|backed|born|led|made|owned)$")
 PARTIES = {"Democrat": "Democratic Party", "Democratic": "Democratic Party", "Republican": "Republican Party"}
 GENERATIONS = {"elder": "sr", "senior": "sr", "older": "sr"}
 DESIGNATORS = frozenset(
@@ -38,7 +39,9 @@ def canonical_name(occurrence: Occurrence) -> str | None:
         return occurrence.text.removesuffix(last.text) + last.lemma
     if mention.type == "Organization":
         return PARTIES.get(occurrence.text.title().removesuffix("s").removesuffix(" Party"))
-    return COUNTRIES.get(occurrence.text) if mention.type == "Place" else None
+    if mention.type == "Place":
+        return COUNTRIES.get(occurrence.text) or COUNTRIES.get(DEMONYM_ENDING.sub("", occurrence.text))
+    return None
 
 
 def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occurrence]]) -> Thing | None:
@@ -55,6 +58,7 @@ def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occu
     _join_mistyped_works(things)
     _join_full_names([thing for thing in free if thing.occurrences and thing.type == "Person"], opening)
     _join_parts_of_names([thing for thing in free if thing.occurrences], opening)
+    _join_everyday_name(free, opening)
     _join_declared_aliases(readings, occurrences, opening)
     _join_short_forms([thing for thing in free if thing.occurrences and thing.type != "Person"])
     return opening.thing if opening else None
@@ -157,6 +161,18 @@ def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) ->
         thing.occurrences.sort(key=lambda occurrence: occurrence.place)
 
 
+def _join_everyday_name(things: Sequence[Thing], opening: Occurrence | None) -> None:
+    """In the life of Rafael Edward Cruz, "Ted Cruz" is he. "Rafael Cruz" has been judged as a fuller form already."""
+    if not opening or not (topic := opening.thing) or topic.type != "Person":
+        return
+    formal = person_name(opening.text)
+    forms = formal.everyday_forms(usual_word(Counter(seen.text for seen in topic.occurrences)))
+    for thing in things:
+        is_namesake = thing is not topic and thing.key in forms and thing.occurrences and thing.type == "Person"
+        if is_namesake and not is_fuller_form(person_name(thing.key), formal):
+            topic.absorb(thing)
+
+
 def _fitting_bearers(
     short: Occurrence, bearers: list[tuple[Thing, PersonName]], named: dict[Thing, list[Occurrence]]
 ) -> list[Thing]:
@@ -189,6 +205,11 @@ def _likeliest_bearer(
         short.reliability = 0.5 if any(short.place[0] - rival.place[0] == 1 for rival in rivals) else 0.97
         return opening.thing or bearers[0]
     recent = {bearer for full, bearer in before if short.place[0] - full.place[0] <= 3}
+    *_, rival, usual = sorted(bearers, key=lambda bearer: len(bearer.occurrences))
+    if not recent and len(usual.occurrences) > max(len(named[usual]) + 1, len(rival.occurrences)):
+        # A relative named in passing does not take over a surname that the text has been using for another.
+        short.reliability = 0.9
+        return usual
     short.reliability = 0.9 if len(recent) == 1 or len({bearer for _, bearer in before}) == 1 else 0.4
     return before[-1][1] if before else bearers[0]
 

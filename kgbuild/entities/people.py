@@ -1,6 +1,7 @@
 """The parts of a person's name, and when two names can be one person's."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -60,6 +61,13 @@ def person_name(name: str) -> PersonName:
     words = name_words(_NICKNAME.sub("", name).replace(".", ". ")) or (name,)
     suffixed = len(words) > 1 and words[-1] in SUFFIXES
     return PersonName(words[:-1] if suffixed else words, words[-1] if suffixed else "", nicknames)
+
+
+def usual_word(spellings: Mapping[str, int]) -> str | None:
+    """The one word by which a person is usually named, if there is one."""
+    commonest = max(sorted(spellings), key=spellings.__getitem__)
+    words = person_name(commonest).words
+    return words[0] if len(words) == 1 and spellings[commonest] > 1 else None
 
 
 def is_fuller_form(short: PersonName, full: PersonName) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kgbuild.entities.coreference import full_forms
 from kgbuild.entities.lexicon import COUNTRIES
-from kgbuild.entities.names import identity_key
+from kgbuild.entities.names import identity_key, office_key
 from kgbuild.entities.people import is_fuller_form, person_name
 from kgbuild.records.analysis import Referent
 from kgbuild.records.graph import ENTITY_TYPES, Entity
@@ -68,7 +68,9 @@ def _keys(referents: Mapping[str, Sequence[Referent]]) -> dict[str, list[Key]]:
 
 
 def _name_key(name: str, entity_type: str) -> str:
-    return person_name(name).key if entity_type == "Person" else identity_key(name)
+    if entity_type == "Person":
+        return person_name(name).key
+    return office_key(name) if entity_type == "Role" else identity_key(name)
 
 
 def _most_exact(referent: Referent) -> str:
@@ -192,6 +194,8 @@ def _entity(root: Key, referents: list[Referent]) -> Entity:
     names = {referent.name: spellings[referent.name] for referent in referents}
     commonest = dict(sorted(names.items(), key=lambda item: (-item[1], item[0]))[:MAX_SPELLINGS_COMPARED])
     name = full_forms(commonest, entity_type)[0] if len(names) > 1 else referents[0].name
+    if entity_type == "Role":
+        name = next((other for other in commonest if " of " in other), name)
     if entity_type == "Place":
         name = next((COUNTRIES[other] for other in commonest if other in COUNTRIES), name)
     identifier = blake2b("\n".join(root).encode(), digest_size=8).hexdigest()

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +22,11 @@ PLAIN_EXTRACTOR, PLAIN_GLORE, PLAIN_LOGIT = 2.0, -1.5, 0.5
 """Re-DocRED omits most homes, employers and head offices, and calibration on it would hide even "X is based in Y".
 
 So a wording on which the extractor and GloRE agree keeps at least this logit.
+"""
+OPENING, LOOSE_PENALTY = 12, 0.8
+"""The calibration has seen only openings of articles, where names far apart in a sentence are still mostly related.
+
+Past that many sentences they often are not, and lose this much of their logit.
 """
 BLOCK = 20_000
 
@@ -105,9 +109,11 @@ def prior_candidates(
 ) -> Candidates:
     known, signals = known_signals(pairs, model)
     logits = model.combination.logits(signals, known.states // 2)
-    worded = np.array([" " in pairs[number].pair.path for number in known.pairs.tolist()], dtype=bool)
+    scored = [pairs[number].pair for number in known.pairs.tolist()]
+    worded = np.array([" " in pair.path for pair in scored], dtype=bool)
     plain = worded & (signals[:, 0] > PLAIN_EXTRACTOR) & (signals[:, 1] > PLAIN_GLORE)
     logits[plain] = logits[plain].clip(min=PLAIN_LOGIT)
+    logits -= LOOSE_PENALTY * np.array([pair.passage >= OPENING and not pair.is_within(2) for pair in scored])
     best = dict(zip(zip(known.pairs.tolist(), known.states.tolist(), strict=True), logits.tolist(), strict=True))
     for number, linked in enumerate(pairs):
         pair = linked.pair
@@ -138,16 +144,16 @@ def _as_arrays(rows: Sequence[tuple[int, int, float]]) -> Candidates:
     return Candidates(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2].astype(np.float32))
 
 
-def feature_indices(pairs: Sequence[LinkedPair], candidates: Candidates) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def feature_indices(
+    pairs: Sequence[LinkedPair], candidates: Candidates
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
     """g(r, x) of equation 1, hashed: the weights that the candidates touch, and how many each touches."""
-    hashes = {
-        number: np.array([crc32(feature) for feature in pairs[number].pair.features.encode().split()], dtype=np.int64)
-        for number in np.unique(candidates.pairs).tolist()
-    }
-    own = [hashes[number] for number in candidates.pairs.tolist()]
-    counts = np.array(list(map(len, own)), dtype=np.int64)
-    flat = np.concatenate([*own, np.zeros(0, dtype=np.int64)])
-    return (flat + 104_729 * np.repeat(candidates.states, counts)) % FEATURE_WEIGHTS, counts
+    own = [pairs[number].pair.features for number in candidates.pairs.tolist()]
+    counts = np.array(list(map(len, own)), dtype=np.int64) // 4
+    indices = np.repeat((104_729 * candidates.states).astype(np.uint32), counts)
+    indices += np.frombuffer(b"".join(own), "<u4")
+    indices %= FEATURE_WEIGHTS
+    return indices, counts
 
 
 def claims_of(

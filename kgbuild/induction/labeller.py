@@ -1,7 +1,6 @@
 """The autoencoder's trained encoder, which gives each fact its relation."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -18,6 +17,7 @@ from kgbuild.induction.candidates import (
     feature_indices,
     prior_candidates,
 )
+from kgbuild.induction.consistency import contradicted
 from kgbuild.pretrained_model import PretrainedModel
 from kgbuild.records.analysis import LinkedPair, Statement
 from kgbuild.records.graph import Relation
@@ -62,11 +62,12 @@ class Labeller:
                 sources = tuple((number, pairs[number].first == subject) for number in stating)
                 phrase = next(filter(None, (pairs[number].pair.phrase for number in stating)), "")
                 statements.append(Statement(subject, relation, object_, round(confidences[best], 3), phrase, sources))
-        outvoted = _outvoted(statements, {relation.id for relation in model.relations if relation.single_valued})
-        parts: tuple[list[Statement], list[Statement]] = [], []
-        for statement in statements:
-            parts[statement.confidence < LEAST_CONFIDENCE or statement[:3] in outvoted].append(statement)
-        return parts
+        outvoted = contradicted([one for one in statements if one.confidence >= LEAST_CONFIDENCE], model.relations)
+        kept = [statement for statement in statements if statement[:3] not in outvoted]
+        return (
+            [statement for statement in kept if statement.confidence >= LEAST_CONFIDENCE],
+            [statement for statement in kept if statement.confidence < LEAST_CONFIDENCE],
+        )
 
     def to_bytes(self) -> bytes:
         description = json.dumps([[(relation.id, relation.name) for relation in self.relations], self.wordings])
@@ -85,18 +86,3 @@ class Labeller:
         )
         labeller.weights[arrays["used"]] = arrays["weights"]
         return labeller
-
-
-def _outvoted(statements: Sequence[Statement], single_valued: set[int]) -> set[tuple[str, int, str]]:
-    """A second birthplace or date that one sentence gives, against a surer one that several give."""
-    rivals = defaultdict(list)
-    for statement in statements:
-        if statement.relation_id in single_valued and statement.confidence >= LEAST_CONFIDENCE:
-            rivals[statement[:2]].append(statement)
-    return {
-        weak[:3]
-        for own in rivals.values()
-        for strong in [max(own, key=lambda statement: (len(statement.sources), statement.confidence))]
-        for weak in own
-        if len(weak.sources) == 1 < len(strong.sources) and weak.confidence < min(strong.confidence, 0.8)
-    }

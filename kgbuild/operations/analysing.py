@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, as_completed, wait
 from dataclasses import dataclass
 from functools import lru_cache
@@ -65,8 +65,7 @@ def recipe_of(change: Change) -> Recipe:
     return Recipe(settings.parser or "", settings.model, change.model.fingerprint, tuple(sorted(terms, key=repr)))
 
 
-def analyse_missing(change: Change, recipe: Recipe, crew: Crew, meanwhile: Callable[[], object]) -> None:
-    """`meanwhile` is called once, while other processes work and this one would only wait."""
+def analyse_missing(change: Change, recipe: Recipe, crew: Crew) -> None:
     key = recipe.key
     done = change.archive.analysed(key)
     words = {entry.digest: entry.words for entry in change.ledger.documents() if entry.digest not in done}
@@ -93,11 +92,7 @@ def analyse_missing(change: Change, recipe: Recipe, crew: Crew, meanwhile: Calla
 
         def spread(executor: Executor, workers: int) -> None:
             running: set[Future[Analysed]] = set()
-            queue = batches(workers)
-            for _, batch in zip(range(3 * workers), queue, strict=False):
-                running.add(executor.submit(analyse_batch, recipe, batch))
-            meanwhile()
-            for batch in queue:
+            for batch in batches(workers):
                 finished, running = wait(running, None if len(running) >= 3 * workers else 0, FIRST_COMPLETED)
                 running.add(executor.submit(analyse_batch, recipe, batch))
                 for future in finished:

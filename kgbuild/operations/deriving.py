@@ -1,10 +1,10 @@
 """Derive a whole graph from the ledger and the archive: entities, then relations, then facts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgbuild.completion.records import Knowledge, KnownFact, Link, Mention
+from kgbuild.completion.records import Knowledge, KnownFact, Link
 from kgbuild.induction.labeller import Labeller
 from kgbuild.ledger.corrections import Correction, MergeEntities, MergeRelations, RenameRelation, SplitEntity, Verdict
 from kgbuild.ledger.snapshot import Overview, PathRow
@@ -13,7 +13,7 @@ from kgbuild.operations.change import Change
 from kgbuild.operations.corpus import Corpus, load_sources, path_vectors
 from kgbuild.operations.directory import Directory
 from kgbuild.operations.facts import FactTable, Outcomes, corrected_link, corrected_statements
-from kgbuild.records.analysis import Statement
+from kgbuild.operations.hints import textual_evidence
 from kgbuild.records.graph import Graph, Prediction
 from kgbuild.records.results import ListedCorrection
 
@@ -76,7 +76,7 @@ def derive(change: Change, recipe: str, labeller: Labeller | None, *, retrain: b
         graph.entities,
         graph.relations,
         [KnownFact(f.subject.id, f.relation.id, f.object.id, f.confidence, f.imported) for f in graph.facts],
-        list(_mentions(corpus, statements, corrected_statements(hinted, outcomes), paths)),
+        list(textual_evidence(corpus, statements, corrected_statements(hinted, outcomes), paths)),
         path_vectors(paths),
         list(table.rejected),
     )
@@ -94,26 +94,6 @@ def _correct_relations(correction: Correction, catalogue: Catalogue) -> bool:
     if isinstance(correction, MergeRelations):
         return catalogue.merge(correction)
     return isinstance(correction, RenameRelation) and catalogue.rename(correction)
-
-
-def _mentions(
-    corpus: Corpus, statements: Sequence[Statement], hints: Sequence[Statement], paths: Sequence[PathRow]
-) -> Iterator[Mention]:
-    """Textual evidence for completion: pairs whose sentence gave no fact about them."""
-    rows = {row.path: number for number, row in enumerate(paths)}
-    spent = {
-        (corpus.chunk_of(index).id, *ends)
-        for statement in statements
-        for index, _ in statement.sources
-        for ends in ((statement.subject, statement.object), (statement.object, statement.subject))
-    }
-    for hint in hints:
-        chunk = corpus.chunk_of(hint.sources[0][0]).id
-        if (chunk, hint.subject, hint.object) not in spent:
-            yield Mention(hint.subject, hint.object, chunk, None, hint.relation_id, hint.confidence)
-    for index, (first, second, _, _, pair) in enumerate(corpus.pairs):
-        if pair.path and (chunk := corpus.chunk_of(index).id, first, second) not in spent:
-            yield Mention(first, second, chunk, rows[pair.path])
 
 
 def _lasting_predictions(

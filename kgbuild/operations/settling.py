@@ -1,6 +1,5 @@
 """The end of every change: build the state that the ledger now describes, switch to it, and send it to the server."""
 
-import importlib
 import shutil
 from collections.abc import Sequence
 from contextlib import closing
@@ -41,7 +40,7 @@ def settle(
         settings.untrained_change += difference
         is_due = settings.untrained_change > RETRAINING_SHARE * settings.trained_size
         retrain = train or is_due or recipe.key != settings.recipe or not previous.is_whole
-        analyse_missing(change, recipe, crew or Crew(), meanwhile=lambda: _import_builders(retrain))
+        analyse_missing(change, recipe, crew or Crew())
         from kgbuild.operations.building import build_state
 
         folder = change.workspace.state_folder(settings.state + 1)
@@ -83,10 +82,3 @@ def _sizes(change: Change) -> tuple[int, int]:
     triples = sum(change.ledger.triple_files().values())
     touched = sum(words[digest] for digest in before.keys() ^ now.keys()) + WORDS_PER_TRIPLE * change.triples_touched
     return sum(now.values()) + WORDS_PER_TRIPLE * triples, touched
-
-
-def _import_builders(retrain: bool) -> None:
-    """Seconds of imports, which cost least while the workers are starting."""
-    trainers = ("kgbuild.induction.fitting", "kgbuild.completion.fitting") if retrain else ()
-    for module in ("kgbuild.operations.building", "pyarrow", *trainers):
-        importlib.import_module(module)

@@ -1,5 +1,7 @@
 """The eight features of Marcheggiani and Titov (2016), §5.2."""
 
+from zlib import crc32
+
 from kgbuild.pairing.paths import Paths
 
 MAX_WORDS_BETWEEN = 12
@@ -24,3 +26,7 @@ def pair_features(paths: Paths, first: int, second: int) -> list[str]:
         "Path:" + "_".join(sentence[word].text.lower() for word in on_path),
     ]
     return list(dict.fromkeys(feature.replace(" ", "_") for feature in features))
+
+
+def hashed(features: list[str]) -> bytes:
+    return b"".join(crc32(feature.encode()).to_bytes(4, "little") for feature in features)

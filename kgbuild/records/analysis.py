@@ -47,12 +47,16 @@ class Pair(NamedTuple):
     """The path's words, readable: "was born in"."""
     predicate: str
     """A wording that may become a discovered relation, or "". It starts with `<` if the second is its subject."""
-    features: str
-    """The autoencoder's sparse features, separated by spaces."""
+    features: bytes
+    """The autoencoder's sparse features, each hashed to four bytes."""
     scores: dict[int, float]
     """The contextual extractor's logits for the states that it does not rule out."""
     reliability: float
     """How likely both ends are to be resolved to the right referents."""
+
+    def is_within(self, words: int) -> bool:
+        """Whether it has a path, with no more than this many words on it."""
+        return bool(self.path) and self.path.count(" ") <= 2 * words
 
 
 @dataclass(frozen=True, slots=True)

@@ -155,3 +155,30 @@ def test_nobody_gets_anothers_office_award_or_nationality(read, text):
     facts = read(text).facts
     relations = {relation for subject, relation, _ in facts if subject == "Tom Hale"}
     assert facts and not relations & {"POSITION_HELD", "AWARD_RECEIVED", "COUNTRY_OF_CITIZENSHIP"}
+
+
+def test_wordings_of_one_office_are_one_node(read):
+    result = read(
+        "Defense Secretary Ann Lee visited Peru.",
+        "Tom Hale served as Secretary of Defense.",
+        "Mia Cole served as Deputy Secretary of Defense.",
+    )
+    offices = {holder: office for holder, relation, office in result.facts if relation == "POSITION_HELD"}
+    assert offices["Ann Lee"] == offices["Tom Hale"] == "Secretary of Defense" != offices["Mia Cole"]
+
+
+def test_a_biography_knows_its_subject_by_a_middle_name(read):
+    result = read(
+        "Rafael Edward Munoz is an American lawyer. Munoz was born in Calgary. Munoz studied at Princeton University. "
+        "His father, Rafael Munoz, left Cuba. In 2012 Ted Munoz joined Acme Corporation. Ted Munoz lives in Houston."
+    )
+    assert ("Ted Munoz", "PLACE_OF_BIRTH", "Calgary") in result.facts
+
+
+def test_a_relative_in_passing_does_not_take_over_a_surname(read):
+    filler = "It rained all week. The roads were closed. Nothing moved. The river rose. "
+    result = read(
+        f"{filler}The prize went to Jorge Vidal. Vidal is a chemist. Vidal lives in Lima. Vidal founded Acme. "
+        f"The guests included Maria Vidal. {filler}Vidal studied at Yale University."
+    )
+    assert ("Jorge Vidal", "EDUCATED_AT", "Yale University") in result.facts
