@@ -85,6 +85,14 @@ def test_the_python_page(examples, monkeypatch):
     assert [name for name in methods if f"{name}(" not in page] == []
 
 
+def test_the_readme(examples, monkeypatch, capsys):
+    monkeypatch.setenv("KGBUILD_PARSER", "spacy")
+    exec("\n".join(blocks("../README.md", "python")), {})
+    assert "Malik Obama" in capsys.readouterr().out
+    pages = re.findall(r"\]\((docs/\S+\.md)\)", (ROOT / "README.md").read_text())
+    assert {ROOT / page for page in pages} == set(ROOT.glob("docs/*.md"))
+
+
 def test_every_command_has_an_example():
     assert [one.name for one in commands(get_command(app)) if "Example:\n  kgbuild " not in one.help] == []
 
