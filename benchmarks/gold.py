@@ -17,17 +17,20 @@ class Corpus(NamedTuple):
     pairs: list[LinkedPair]
     documents: list[int]
     """Each pair's document."""
+    starts: list[int]
+    """Where each pair's sentence starts."""
 
 
 def link(analyses: Iterable[Analysis]) -> Corpus:
     named = {f"{number:06}": analysis for number, analysis in enumerate(analyses)}
     resolved, ids = resolve_entities({name: analysis.referents for name, analysis in named.items()})
-    corpus = Corpus({entity.id: entity for entity in resolved}, [], [])
+    corpus = Corpus({entity.id: entity for entity in resolved}, [], [], [])
     for name, analysis in named.items():
         for pair in analysis.pairs:
             first, second = (corpus.entities[ids[name][end]] for end in (pair.first, pair.second))
             corpus.pairs.append(LinkedPair(first.id, second.id, first.type, second.type, pair))
             corpus.documents.append(int(name))
+            corpus.starts.append(analysis.passages[pair.passage].start)
     return corpus
 
 

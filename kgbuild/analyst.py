@@ -140,6 +140,8 @@ def _ruled_out(one: Occurrence, other: Occurrence) -> tuple[str, ...]:
     # "President" alone is no office: its node would join the heads of every country, firm and club.
     if any(end.mention.type == "Role" and " " not in end.text for end in (one, other)):
         return ("POSITION_HELD",)
+    if any(end.mention.type == "Award" and end.word_after.startswith(("nomin", "nod")) for end in (one, other)):
+        return ("AWARD_RECEIVED",)
     return ("COUNTRY", "LOCATED_IN") if {canonical_name(one), canonical_name(other)} <= STATES else ()
 
 

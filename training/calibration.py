@@ -66,7 +66,7 @@ def judge_sentences(corpus: Corpus, sentences: Sequence[LabelledText], model: Pr
     def claim(pair: int, state: int, triple: tuple[str, int, str]) -> tuple:
         labelled, own = sentences[corpus.documents[pair]], corpus.pairs[pair].pair
         entities = {span[1]: number for number, entity in enumerate(labelled.entities) for span in entity.spans}
-        ends = [entities.get(span[1]) for span in (own.first_span, own.second_span)]
+        ends = [entities.get(corpus.starts[pair] + span[1]) for span in (own.first_span, own.second_span)]
         relation, forward = model.relations[triple[1]], relation_of(state)[1]
         ways = [ends, ends[::-1]] if relation.symmetric else [ends if forward else ends[::-1]]
         return (corpus.documents[pair], triple), any((s, relation.wikidata, o) in labelled.facts for s, o in ways)

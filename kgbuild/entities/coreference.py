@@ -86,9 +86,10 @@ def _referent(thing: Thing, is_topic: bool) -> Referent:
     synonyms = [*(forms[1:] if is_topic or thing.type == "Person" else ()), *filter(is_acronym, spellings)]
     local = False
     if thing.type == "Person" and not fixed:
+        called = usual_word(spellings)
         for name in map(person_name, forms):
             if is_topic or spellings.total() >= BIOGRAPHY_MENTIONS:
-                synonyms += name.everyday_forms(usual_word(spellings)) + name.maiden_forms()
+                synonyms += name.everyday_forms(called) + name.maiden_forms()
             elif len(name.words) > 2 and not name.suffix and all(len(word) == 1 for word in name.words[1:-1]):
                 synonyms.append(f"{name.words[0]} {name.words[-1]}")
         titled = [

@@ -66,6 +66,10 @@ class Occurrence:
         return self.sentence[self.mention.start - 1].text if self.mention.start else ""
 
     @property
+    def word_after(self) -> str:
+        return self.sentence[self.mention.end].text if self.mention.end < len(self.sentence) else ""
+
+    @property
     def prominence(self) -> float:
         """How likely a later pronoun is to mean it, from its place in the sentence alone."""
         word = self.sentence[self.mention.head(self.sentence)]

@@ -8,6 +8,7 @@ from kgbuild.entities.dates import normalize_date
 from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COUNTRIES
 from kgbuild.entities.names import acronyms_of, identity_key, is_acronym, name_key, name_words
+from kgbuild.entities.opening import OPENING_SENTENCES, find_opening
 from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, is_part_of, person_name, usual_word
 
 LEAST_SAMENESS, LEAST_OPENING_SAMENESS = 0.9, 0.25
@@ -54,7 +55,7 @@ def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occu
         apart = name.mention.type if name.mention.type in ("Role", "Work") else "fixed" if fixed else ""
         things.setdefault((key, apart), Thing(key)).add(name)
     free = [thing for (_, apart), thing in things.items() if apart not in ("fixed", "Role")]
-    opening = _past_heading(_opening_name(names), names)
+    opening = find_opening(names)
     _join_mistyped_works(things)
     _join_full_names([thing for thing in free if thing.occurrences and thing.type == "Person"], opening)
     _join_parts_of_names([thing for thing in free if thing.occurrences], opening)
@@ -62,25 +63,6 @@ def group_names(readings: Sequence[Reading], occurrences: Sequence[Sequence[Occu
     _join_declared_aliases(readings, occurrences, opening)
     _join_short_forms([thing for thing in free if thing.occurrences and thing.type != "Person"])
     return opening.thing if opening else None
-
-
-def _opening_name(names: Sequence[Occurrence]) -> Occurrence | None:
-    early = [name for name in names[:8] if name.place[0] <= 2 and name.mention.type not in ("Date", "Role")]
-    return next((name for name in early if name.prominence >= 0.6 or name.mention.start <= 1), None)
-
-
-def _past_heading(opening: Occurrence | None, names: Sequence[Occurrence]) -> Occurrence | None:
-    """A heading gives a person's everyday name, and the first sentence the formal one."""
-    if not opening or opening.mention.end < len(opening.sentence) - 1 or opening.mention.start:
-        return opening
-    formal = _opening_name([name for name in names if name.place[0] > opening.place[0]])
-    if not formal or not formal.thing or not opening.thing or formal.mention.type != "Person":
-        return opening
-    short, full = person_name(opening.text), person_name(formal.text)
-    if formal.thing is opening.thing or not (is_fuller_form(short, full) or set(short.words) < set(full.words)):
-        return opening
-    formal.thing.absorb(opening.thing)
-    return formal
 
 
 def _join_mistyped_works(things: dict[tuple[str, str], Thing]) -> None:
@@ -143,6 +125,8 @@ def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) ->
         # A name that the text has long been using is not short for one that turns up later.
         established = named[thing][HABITUAL_USES:][:1]
         bearers = [bearer for bearer in bearers if all(named[bearer[0]][0].place < seen.place for seen in established)]
+        if opening and opening.thing is thing:
+            bearers = [one for one in bearers if named[one[0]][0].place[0] < opening.place[0] + OPENING_SENTENCES]
         if opening and opening.thing and opening.thing is not thing and len(named[thing]) >= HABITUAL_USES:
             formal = person_name(opening.text)  # many go by a middle or maiden name
             if opening.thing.type == "Person" and len(short.words) == 1 and short.words[0] in formal.words[1:-1]:
@@ -167,9 +151,12 @@ def _join_everyday_name(things: Sequence[Thing], opening: Occurrence | None) -> 
         return
     formal = person_name(opening.text)
     forms = formal.everyday_forms(usual_word(Counter(seen.text for seen in topic.occurrences)))
+    sentences = {seen.place[0] for seen in topic.occurrences}
     for thing in things:
         is_namesake = thing is not topic and thing.key in forms and thing.occurrences and thing.type == "Person"
-        if is_namesake and not is_fuller_form(person_name(thing.key), formal):
+        # A middle name is often a parent's, who is then named beside the child.
+        is_beside = all(seen.place[0] in sentences for seen in thing.occurrences)
+        if is_namesake and not is_beside and not is_fuller_form(person_name(thing.key), formal):
             topic.absorb(thing)
 
 

@@ -39,8 +39,10 @@ class PersonName(NamedTuple):
         """What a formal name is shortened to: "Joe Biden" for "Joseph Robinette Biden Jr.".
 
         With the surname that the person is `called` by, a middle name may be the one in use: "Ted Cruz".
+        A birth name that has given way to another is never shortened: Michael Keaton is not "Michael Douglas".
         """
-        if len(self.words) < 2 or self.suffix == "sr":
+        is_in_use = called is None or called in self.words or called in self.given_names
+        if len(self.words) < 2 or self.suffix == "sr" or not is_in_use:
             return []
         surname, givens = self.words[-1], set(self.given_names)
         if called and called in self.words[1:]:

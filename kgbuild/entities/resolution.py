@@ -89,6 +89,7 @@ class _Groups:
     def __init__(self, members: Members) -> None:
         self._members = members
         self._parents: dict[Key, Key] = {}
+        self.joined: set[Key] = set()
 
     def root(self, key: Key) -> Key:
         while key in self._parents:
@@ -100,6 +101,7 @@ class _Groups:
             {self.root(one), self.root(other)}, key=lambda key: (-len(self._members[key]), len(key.name), key)
         )
         self._parents.update(dict.fromkeys(roots[1:], roots[0]))
+        self.joined.update(roots)
 
 
 def _join_synonyms(members: Members, groups: _Groups) -> None:
@@ -136,6 +138,13 @@ def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
     return declares or not set(owner.passages).isdisjoint(other.passages)
 
 
+def _is_open_name(key: Key, members: Members, groups: _Groups) -> bool:
+    """One word for a person whom no document identifies further, as one would by giving a stage name's bearer."""
+    if not key.scope or members[key][0][1].type != "Person" or key in groups.joined:
+        return False
+    return not any(" " in synonym for _, referent in members[key] for synonym in referent.synonyms)
+
+
 def _join_surnames(members: Members, groups: _Groups) -> None:
     """A surname that its own document leaves open joins a person only where no other can well be meant."""
     bearers: dict[str, Counter[Key]] = defaultdict(Counter)
@@ -149,9 +158,9 @@ def _join_surnames(members: Members, groups: _Groups) -> None:
                     if rest in referent.spellings and title != rest:
                         bearers[f"{title} {name.words[-1]}"][groups.root(key)] += 1
     for key in sorted(members):
-        own = [referent for _, referent in members[key]]
-        if own[0].type != "Person" or not key.scope or groups.root(key) != key:
+        if not _is_open_name(key, members, groups):
             continue
+        own = [referent for _, referent in members[key]]
         titles = sorted(
             {spelling.partition(" ")[0] for referent in own for spelling in referent.spellings if " " in spelling}
         )
@@ -167,7 +176,7 @@ def _join_surnames(members: Members, groups: _Groups) -> None:
 def _join_given_names(referents: Mapping[str, Sequence[Referent]], members: Members, groups: _Groups) -> None:
     """ "Sasha", in a sentence with Barack Obama or in his biography, is the Sasha Obama of other documents."""
     for key in sorted(members):
-        if not key.scope or members[key][0][1].type != "Person" or groups.root(key) != key:
+        if not _is_open_name(key, members, groups):
             continue
         meant = Counter(
             groups.root(full)

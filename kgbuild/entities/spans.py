@@ -46,7 +46,7 @@ def _is_loose_start(sentence: Sentence, start: int, end: int, entity_type: str) 
 
 def _is_loose_end(sentence: Sentence, start: int, end: int, entity_type: str) -> bool:
     word = sentence[end - 1].text
-    if entity_type == "Role" and end - start > 1 and word.lower().rstrip(".") in ("dr", "mr", "sir"):
+    if entity_type == "Role" and end - start > 1 and word.lower().rstrip(".") in ("dr", "mr", "sir", "to", "at", "on"):
         return True
     possessive = word in ("'s", "'") and entity_type in ("Person", "Place")
     unpaired = word == '"' and sum(token.text == '"' for token in sentence[start:end]) % 2 == 1

@@ -4,7 +4,8 @@ import hashlib
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from sys import intern
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from kgbuild.ledger.archive import Archive
 from kgbuild.ledger.ledger import DocumentEntry
 from kgbuild.ledger.snapshot import PathRow
 from kgbuild.operations.directory import Directory
-from kgbuild.records.analysis import Analysis, LinkedPair, Pair, Statement
+from kgbuild.records.analysis import Analysis, LinkedPair, Pair, Referent, Statement
 from kgbuild.records.graph import Chunk, Evidence
 from kgbuild.records.text import Document
 
@@ -29,17 +30,47 @@ class Source(NamedTuple):
 
 def load_sources(archive: Archive, documents: Iterable[DocumentEntry], recipe: str) -> dict[str, Source]:
     sources = {}
-    paths: dict[str, Pair] = {}
+    pool = _Pool()
     for entry in documents:
         analysis, document = archive.analysis(recipe, entry.digest), archive.text(entry.digest)
-        analysis.pairs[:] = [_sharing_path(pair, paths.setdefault(pair.path, pair)) for pair in analysis.pairs]
+        analysis.pairs[:] = map(pool.pair, analysis.pairs)
+        analysis.referents[:] = map(pool.referent, analysis.referents)
         sources[entry.path] = Source(analysis, [_chunk(entry.path, document, *span) for span in analysis.passages])
     return sources
 
 
-def _sharing_path(pair: Pair, first_use: Pair) -> Pair:
-    """Paths recur, and a copy of the text and the embedding for each use would take 200 bytes."""
-    return pair if pair is first_use else pair._replace(path=first_use.path, embedding=first_use.embedding)
+class _Pool:
+    """Most of a record's values recur in others, and one copy of each takes half the memory."""
+
+    def __init__(self) -> None:
+        self._values: dict[Any, Any] = {}
+        self._tables: dict[tuple[Any, ...], Any] = {}
+        self._embeddings: dict[str, bytes] = {}
+
+    def pair(self, pair: Pair) -> Pair:
+        share = self._values.setdefault
+        return Pair(
+            pair.first,
+            pair.second,
+            pair.passage,
+            share(pair.antecedents, pair.antecedents),
+            share(pair.first_span, pair.first_span),
+            share(pair.second_span, pair.second_span),
+            share(pair.path, pair.path),
+            self._embeddings.setdefault(pair.path, pair.embedding),
+            share(pair.phrase, pair.phrase),
+            share(pair.predicate, pair.predicate),
+            pair.features,
+            self._table(pair.scores),
+            share(pair.reliability, pair.reliability),
+        )
+
+    def referent(self, referent: Referent) -> Referent:
+        name, kind, spellings, *rest = referent
+        return Referent._make((intern(name), intern(kind), self._table(spellings), *rest))
+
+    def _table(self, table: dict[Any, Any]) -> Any:
+        return self._tables.setdefault((*table, *table.values()), table) if len(table) <= 1 else table
 
 
 def _chunk(path: str, document: Document, start: int, end: int) -> Chunk:
@@ -89,7 +120,7 @@ class Corpus:
         for index, first_is_subject in sources:
             pair, chunk = self.pairs[index].pair, self.chunk_of(index)
             if chunk.id not in cited:
-                spans = [(start - chunk.start, end - chunk.start) for start, end in (pair.first_span, pair.second_span)]
+                spans = pair.first_span, pair.second_span
                 cited[chunk.id] = Evidence(chunk, spans[not first_is_subject], spans[first_is_subject])
         for index, _ in sources:
             for passage in self.pairs[index].pair.antecedents:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kgbuild.entities.names import name_key
+from kgbuild.entities.people import person_name
 from kgbuild.errors import UnknownNameError
 from kgbuild.ledger.snapshot import Snapshot
 from kgbuild.operations.catalogue import edge_type, wikidata_id
@@ -34,8 +35,19 @@ def candidates(snapshot: Snapshot, name: str, *, literal: bool = False) -> list[
             is_named,
         )
 
-    found = [entity for entity, _ in sorted(snapshot.bearers(key), key=rank, reverse=True)]
+    bearers = snapshot.bearers(key) or ([] if literal else _formally_named(snapshot, key))
+    found = [entity for entity, _ in sorted(bearers, key=rank, reverse=True)]
     return found or list(snapshot.entities([name]).values())
+
+
+def _formally_named(snapshot: Snapshot, key: str) -> list[tuple[Entity, int]]:
+    """A biography may say only "Edward Thomas Hardy" and "Hardy", and its reader "Tom Hardy"."""
+    surname = key.rpartition(" ")[2]
+    return [
+        (entity, degree)
+        for entity, degree in snapshot.bearers(surname)
+        if entity.type == "Person" and key in person_name(entity.name).everyday_forms(surname)
+    ]
 
 
 def find_entity(

@@ -9,6 +9,7 @@ def is_anothers(paths: Paths, route: Route, first: int, second: int) -> bool:
     return (
         _is_bestowed(paths, route, first, second)
         or _is_listed_beside(paths, route)
+        or _is_the_subjects_capacity(paths, route, first, second)
         or _describes_another(paths, route, first, second)
         or _describes_another(paths, route, second, first)
     )
@@ -29,6 +30,15 @@ def _is_listed_beside(paths: Paths, route: Route) -> bool:
     if route.steps != ("<nmod:poss", ">conj"):
         return False
     return any(word.upos == "CCONJ" for word in paths.sentence[route.words[0] + 1 :][:1])
+
+
+def _is_the_subjects_capacity(paths: Paths, route: Route, first: int, second: int) -> bool:
+    """In "As Labour's candidate, she lost to Tom Hale", what follows "as" says nothing of Tom Hale."""
+    labels = [step[1:] for step in route.steps]
+    for end, (own, following) in ((first, labels[:2]), (second, labels[:-3:-1])) if len(labels) > 1 else ():
+        if paths.mentions[end].type == "Person" and following == "obl:as" and own.startswith("obl:"):
+            return own != "obl:agent"
+    return False
 
 
 def _describes_another(paths: Paths, route: Route, person: int, modifier: int) -> bool:

@@ -38,6 +38,7 @@ class Pair(NamedTuple):
     antecedents: tuple[int, ...]
     """Other passages that name an end which this one gives as a pronoun or description."""
     first_span: tuple[int, int]
+    """Offsets into the passage."""
     second_span: tuple[int, int]
     path: str
     """The textual relation: the dependency path from the first to the second, or "" if an entity blocks it."""

@@ -25,7 +25,8 @@ class Mention(NamedTuple):
         return "".join(gap + word.text for gap, word in zip(gaps, words, strict=True))
 
     def span(self, sentence: Sentence) -> tuple[int, int]:
-        return sentence[self.start].start, sentence[self.end - 1].end
+        """Its characters, counted from the start of the sentence."""
+        return sentence[self.start].start - sentence[0].start, sentence[self.end - 1].end - sentence[0].start
 
     def head(self, sentence: Sentence) -> int:
         """The word that ties it to the rest of the sentence."""

@@ -149,6 +149,8 @@ def test_middle_names_tell_two_people_of_one_name_apart(read):
         "Anna Berg is a painter. Tom Hale named her ambassador to Peru.",
         "Tom Hale awarded Anna Berg the Order of Merit.",
         "Tom Hale stood beside the Japanese minister Kenji Sato.",
+        "Tom Hale is an actor. He received a Golden Globe Award nomination.",
+        "As Prime Minister of Canada, Anna Berg spoke with Tom Hale.",
     ],
 )
 def test_nobody_gets_anothers_office_award_or_nationality(read, text):
@@ -182,3 +184,36 @@ def test_a_relative_in_passing_does_not_take_over_a_surname(read):
         f"The guests included Maria Vidal. {filler}Vidal studied at Yale University."
     )
     assert ("Jorge Vidal", "EDUCATED_AT", "Yale University") in result.facts
+
+
+def test_a_stage_name_and_a_birth_name_take_nobody_elses(read):
+    result = read(
+        "Paul John Reed, known professionally as Paul Marlow, is an actor. "
+        "Marlow was born in Leeds. Marlow lives in York.",
+        "Dwight Alan Moss, also known as The Stone, is a wrestler. The Stone was born in Hull.",
+        "Paul Reed is a judge. Paul Reed met Chris Stone in Bath.",
+        "Stone is a wrestler.",
+    )
+    assert people(result) >= {"Paul Marlow", "Paul Reed", "Chris Stone"}
+    assert "Dwight Alan Moss" not in result.entities["Chris Stone"].aliases
+
+
+def test_a_middle_name_does_not_make_a_father_of_his_son(read):
+    result = read("Jonathan Daniel Hale is an actor. Hale was born to Daniel Hale in Leeds. Hale lives in York.")
+    assert people(result) == {"Jonathan Daniel Hale", "Daniel Hale"}
+
+
+def test_debris_before_the_prose_is_not_the_subject(read):
+    result = read(
+        "Photo by Getty Images\n\nLi Weimin is a politician. The son of Li Zhong, he joined the army. "
+        "Li studied at Peking University. Li visited Peru. Li visited Chile. Li met Anna Berg."
+    )
+    assert ("Li Weimin", "EDUCATED_AT", "Peking University") in result.facts
+
+
+def test_the_opening_name_is_not_short_for_one_named_later(read):
+    result = read(
+        "Francis is a bishop. It rained all week. The roads were closed. Nothing moved. "
+        "He admires Francis Xavier. Francis was born in Lima."
+    )
+    assert ("Francis", "PLACE_OF_BIRTH", "Lima") in result.facts

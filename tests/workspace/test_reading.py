@@ -48,6 +48,12 @@ def test_names_work_in_any_letter_case_and_by_id(kg):
     assert kg.show(entity.id).entity == entity
 
 
+def test_an_everyday_name_finds_the_formal_one(kg, write):
+    write({"hale.txt": "Edward Thomas Hale is an actor. Hale was born in Leeds. Hale lives in York."})
+    kg.ingest("hale.txt")
+    assert kg.show("Tom Hale").entity.name == "Edward Thomas Hale"
+
+
 def test_an_unknown_name_gets_the_nearest(kg):
     with pytest.raises(UnknownNameError, match=r"nearest names are: Ada Byron"):
         kg.complete("Ada Biron")
