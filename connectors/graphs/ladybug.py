@@ -104,6 +104,7 @@ def _build(file: Path, tables: list[Table]) -> None:
         "INT64": pyarrow.int64(),
         "DOUBLE": pyarrow.float64(),
     }
+    pool = pyarrow.system_memory_pool()  # Arrow's own keeps what it frees
     with ladybug.Database(file, auto_checkpoint=False, **_LIMITS) as database, ladybug.Connection(database) as writer:
         macros = [f"CREATE MACRO {function}" for function in _NEO4J_FUNCTIONS]
         writer.execute(";".join(["BEGIN TRANSACTION", *macros, *map(_definition, tables), "COMMIT"]))
@@ -111,7 +112,9 @@ def _build(file: Path, tables: list[Table]) -> None:
             if table.rows:
                 kinds = ["STRING"] * len(table.ends) + [_PROPERTY_TYPES[name] for name in table.properties]
                 columns = {
-                    f"column{index}": pyarrow.array([row[index] for row in table.rows], arrow_types[kind])
+                    f"column{index}": pyarrow.array(
+                        [row[index] for row in table.rows], arrow_types[kind], memory_pool=pool
+                    )
                     for index, kind in enumerate(kinds)
                 }
                 writer.execute(f"COPY `{table.name}` FROM $rows", {"rows": pyarrow.table(columns)})

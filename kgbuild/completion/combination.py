@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgbuild.completion.candidates import Candidates
-from kgbuild.completion.ragged import Floats, Ints, log_sum_exp, runs
+from kgbuild.completion.ragged import Floats, Ints, blocks, log_sum_exp, runs
 from kgbuild.completion.settings import HIDDEN_SHARE
 from kgbuild.factorization.scoring import Array
 
@@ -43,9 +43,13 @@ class Network:
 
     def __call__(self, features: Floats, labels: Ints) -> Floats:
         weights = self.weights
-        own = (table.take(labels, 0) for table in (weights.label_shifts, weights.label_outputs, weights.label_biases))
-        corrections: Floats = weights.apply(self.standardize(features), *own)
-        return corrections
+        tables = (weights.label_shifts, weights.label_outputs, weights.label_biases)
+        return np.concatenate(
+            [
+                weights.apply(self.standardize(features[block]), *(table.take(labels[block], 0) for table in tables))
+                for block in blocks(len(labels))
+            ]
+        )
 
     def standardize(self, features: Floats) -> Floats:
         return np.clip((features - self.centres) * self.scales, -8, 8).astype(np.float32, copy=False)
@@ -88,7 +92,8 @@ def ranked(ranker: Network, candidates: Candidates, labels: Ints) -> Ranking:
     scores = believed + ranker(candidates.features, labels[candidates.questions])
     log_shares = (scores - log_sum_exp(places, scores, len(starts))[places]).astype(np.float32)
     totals = log_sum_exp(places, believed, len(starts)).astype(np.float32)
-    weighted = np.column_stack([candidates.features, log_shares]) * np.exp(np.maximum(log_shares, -40))[:, None]
+    weighted = np.column_stack([candidates.features, log_shares])
+    weighted *= np.exp(np.maximum(log_shares, -40))[:, None]
     summaries = np.column_stack([np.add.reduceat(weighted, starts) if len(starts) else weighted, totals])
     return Ranking(candidates.questions[starts], places, log_shares + totals[places], summaries)
 

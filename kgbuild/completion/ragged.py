@@ -105,3 +105,8 @@ def log_sum_exp(owners: Ints, values: Floats, count: int) -> Floats:
 def unit(vectors: Floats) -> NDArray[np.float32]:
     result: NDArray[np.float32] = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return result.astype(np.float32, copy=False)
+
+
+def blocks(count: int) -> list[slice]:
+    """At least one slice, each short enough that work on its rows takes little memory."""
+    return [slice(start, start + 2**14) for start in range(0, max(count, 1), 2**14)]

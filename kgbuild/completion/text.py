@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kgbuild.completion.edges import Edges
 from kgbuild.completion.graph import Graph, Vocabulary
-from kgbuild.completion.ragged import Floats, Ints, unit
+from kgbuild.completion.ragged import Floats, Ints, blocks, unit
 from kgbuild.completion.records import Knowledge
 
 MIN_EXAMPLES = 3
@@ -103,7 +103,8 @@ def _read_paths(graph: Graph, mentions: Mentions) -> tuple[Ints, Floats]:
         vectors = unit(mentions.vectors - mentions.vectors[mentions.paths[usable]].mean(0))
         centroids = np.zeros((facts.label_count, vectors.shape[1]), np.float32)
         np.add.at(centroids, joining, vectors[mentions.paths[usable[rows]]])
-        likeness = vectors @ unit(centroids[learned]).T
-        labels[usable] = learned[likeness.argmax(1)][mentions.paths[usable]]
-        cosines[usable] = likeness.max(1)[mentions.paths[usable]]
+        centroids, paths = unit(centroids[learned]), mentions.paths[usable]
+        nearest = np.concatenate([(vectors[block] @ centroids.T).argmax(1) for block in blocks(len(vectors))])
+        labels[usable] = learned[nearest][paths]
+        cosines[usable] = np.einsum("ij,ij->i", vectors, centroids[nearest])[paths]
     return np.where(cosines >= MIN_COSINE, labels, -1), cosines

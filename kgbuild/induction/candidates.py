@@ -1,9 +1,9 @@
 """The relations that each pair may state, with the pre-trained model's belief in each: the autoencoder's prior."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,8 @@ Past that many sentences they often are not, and lose this much of their logit.
 """
 BLOCK = 20_000
 
+Value = TypeVar("Value")
+
 
 class Wording(NamedTuple):
     """What a predicate, or a path, means in this workspace."""
@@ -47,36 +49,50 @@ class Candidates(NamedTuple):
     states: NDArray[np.int64]
     logits: Floats
 
+    def where(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> "Candidates":
+        return Candidates(self.pairs[rows], self.states[rows], self.logits[rows])
+
 
 def known_signals(pairs: Sequence[LinkedPair], model: PretrainedModel) -> tuple[Candidates, Floats]:
     """The extractor's candidates that fit their entities' types, and the `SIGNALS` of each."""
-    states = 2 * len(model.relations)
+    every_state = np.arange(2 * len(model.relations))
+    kinds, kind_of = _numbered(linked[2:4] for linked in pairs)
+    fitting = np.array([np.isin(every_state, fitting_states(model.relations, *kind)) for kind in kinds], dtype=bool)
+    fitting = fitting.reshape(len(kinds), len(every_state))
+    entities, ends = _numbered(end for linked in pairs for end in linked[:2])
+    firsts, seconds = ends[::2], ends[1::2]
 
-    @cache
-    def fitting(first_type: str, second_type: str) -> NDArray[np.bool_]:
-        return np.isin(np.arange(states), fitting_states(model.relations, first_type, second_type))
-
-    rows = [
-        (number, state, logit, fits)
-        for number, (first, second, first_type, second_type, pair) in enumerate(pairs)
-        if pair.scores and first != second
-        for fits in [fitting(first_type, second_type)]
-        for state, logit in pair.scores.items()
-        if 0 <= state < states and fits[state]
-    ]
-    candidates = _as_arrays([row[:3] for row in rows])
-    claims: dict[tuple[str, str, int], int] = {}
-    groups = np.array([claims.setdefault((*pairs[row[0]][:2], row[1]), len(claims)) for row in rows], dtype=np.int64)
-    averages, has_path = _average_embeddings([pairs[row[0]].pair.embedding for row in rows], groups, model)
-    glore = np.zeros(len(rows), dtype=np.float32)
-    for start in range(0, len(rows), BLOCK):
+    scored = _scored_states(pairs)
+    scored = scored.where((scored.states >= 0) & (scored.states < len(every_state)))
+    candidates = scored.where(fitting[kind_of[scored.pairs], scored.states] & (firsts != seconds)[scored.pairs])
+    claims = (firsts * len(entities) + seconds)[candidates.pairs] * len(every_state) + candidates.states
+    groups = np.unique(claims, return_inverse=True)[1]
+    own = [pairs[number] for number in candidates.pairs]
+    averages, has_path = _average_embeddings([linked.pair.embedding for linked in own], groups, model)
+    glore = np.zeros(len(own), dtype=np.float32)
+    for start in range(0, len(own), BLOCK):
         part = slice(start, start + BLOCK)
-        fits = np.array([row[3] for row in rows[part]])
+        fits = fitting[kind_of[candidates.pairs[part]]]
         glore[part] = model.combination.path_logits(averages[groups[part]], candidates.states[part], fits)
-    reliability, *traits = np.array([_traits(pairs[row[0]]) for row in rows]).reshape(-1, 4).T
+    reliability, *traits = np.fromiter(map(_traits, own), (np.float32, 4)).T
     support = np.log(np.bincount(groups, candidates.logits > 0)[groups].clip(1, 4))
     columns = candidates.logits.clip(max=LOGIT_RANGE), glore * has_path, has_path, reliability, support
-    return candidates, np.stack([*columns, *traits], axis=1).astype(np.float32)
+    return candidates, np.stack([*columns, *traits], axis=1, dtype=np.float32)
+
+
+def _numbered(values: Iterable[Value]) -> tuple[list[Value], NDArray[np.int64]]:
+    numbers: dict[Value, int] = {}
+    each = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int64)
+    return list(numbers), each
+
+
+def _scored_states(pairs: Sequence[LinkedPair]) -> Candidates:
+    scores = [linked.pair.scores for linked in pairs]
+    return Candidates(
+        np.repeat(np.arange(len(pairs)), np.fromiter(map(len, scores), np.int64)),
+        np.fromiter(chain.from_iterable(scores), np.int64),
+        np.fromiter(chain.from_iterable(map(dict.values, scores)), np.float32),
+    )
 
 
 def _traits(linked: LinkedPair) -> tuple[float, bool, bool, bool]:
@@ -91,9 +107,10 @@ def _average_embeddings(
     size = model.combination.projection.shape[1]
     has_path = np.array(list(map(bool, embeddings)), dtype=bool)
     totals = np.zeros((groups.max(initial=0) + 1, size), dtype=np.float32)
-    np.add.at(
-        totals, groups[has_path], np.frombuffer(b"".join(embeddings), np.float16).reshape(-1, size).astype(np.float32)
-    )
+    for start in range(0, len(embeddings), BLOCK):
+        part = slice(start, start + BLOCK)
+        vectors = np.frombuffer(b"".join(embeddings[part]), np.float16).reshape(-1, size).astype(np.float32)
+        np.add.at(totals, groups[part][has_path[part]], vectors)
     totals /= np.bincount(groups[has_path], minlength=len(totals)).clip(1)[:, None]
     return totals, has_path
 
@@ -109,12 +126,22 @@ def prior_candidates(
 ) -> Candidates:
     known, signals = known_signals(pairs, model)
     logits = model.combination.logits(signals, known.states // 2)
-    scored = [pairs[number].pair for number in known.pairs.tolist()]
+    scored = [pairs[number].pair for number in known.pairs]
     worded = np.array([" " in pair.path for pair in scored], dtype=bool)
     plain = worded & (signals[:, 0] > PLAIN_EXTRACTOR) & (signals[:, 1] > PLAIN_GLORE)
     logits[plain] = logits[plain].clip(min=PLAIN_LOGIT)
     logits -= LOOSE_PENALTY * np.array([pair.passage >= OPENING and not pair.is_within(2) for pair in scored])
-    best = dict(zip(zip(known.pairs.tolist(), known.states.tolist(), strict=True), logits.tolist(), strict=True))
+    rows = np.array(list(_worded_candidates(pairs, model, wordings)), dtype=np.float64).reshape(-1, 3)
+    numbers, states = (np.concatenate([known[column], rows[:, column].astype(np.int64)]) for column in (0, 1))
+    logits = np.concatenate([logits, rows[:, 2]], dtype=np.float32)
+    ordered = Candidates(numbers, states, logits).where(np.lexsort((-logits, states, numbers)))
+    return ordered.where((np.diff(ordered.pairs, prepend=-1) != 0) | (np.diff(ordered.states, prepend=-1) != 0))
+
+
+def _worded_candidates(
+    pairs: Sequence[LinkedPair], model: PretrainedModel, wordings: Mapping[str, Wording]
+) -> Iterator[tuple[int, int, float]]:
+    """The pair, state and logit of each use of one of the workspace's wordings."""
     for number, linked in enumerate(pairs):
         pair = linked.pair
         wording = wordings.get(pair.predicate.lstrip("<")) or wordings.get(typed_path(linked))
@@ -123,32 +150,23 @@ def prior_candidates(
         logit = ANCHORED_LOGIT if wording.anchored else open_logit(linked)
         forward = wording.forward != (pair.predicate.startswith("<") and pair.predicate[1:] in wordings)
         if wording.relation < len(model.relations):
-            forward = forward or model.relations[wording.relation].symmetric
-            if state_of(wording.relation, forward) not in fitting_states(
-                [model.relations[wording.relation]], *linked[2:4]
-            ):
+            known = model.relations[wording.relation]
+            forward = forward or known.symmetric
+            if state_of(wording.relation, forward) not in fitting_states([known], *linked[2:4]):
                 continue
         if logit is not None:
-            logit = OPEN_WEIGHT * min(logit, LOGIT_RANGE) + OPEN_BIAS
-            key = number, state_of(wording.relation, forward)
-            best[key] = max(logit, best.get(key, logit))
-    return _as_arrays([(*key, logit) for key, logit in sorted(best.items())])
+            yield number, state_of(wording.relation, forward), OPEN_WEIGHT * min(logit, LOGIT_RANGE) + OPEN_BIAS
 
 
 def typed_path(linked: LinkedPair) -> str:
     return f"{linked.first_type} {linked.pair.path} {linked.second_type}"
 
 
-def _as_arrays(rows: Sequence[tuple[int, int, float]]) -> Candidates:
-    table = np.array(rows, dtype=np.float64).reshape(-1, 3)
-    return Candidates(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2].astype(np.float32))
-
-
 def feature_indices(
     pairs: Sequence[LinkedPair], candidates: Candidates
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
     """g(r, x) of equation 1, hashed: the weights that the candidates touch, and how many each touches."""
-    own = [pairs[number].pair.features for number in candidates.pairs.tolist()]
+    own = [pairs[number].pair.features for number in candidates.pairs]
     counts = np.array(list(map(len, own)), dtype=np.int64) // 4
     indices = np.repeat((104_729 * candidates.states).astype(np.uint32), counts)
     indices += np.frombuffer(b"".join(own), "<u4")

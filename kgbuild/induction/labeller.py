@@ -11,7 +11,9 @@ from scipy.special import expit
 
 from kgbuild.embedding.combination import Floats
 from kgbuild.induction.candidates import (
+    BLOCK,
     FEATURE_WEIGHTS,
+    Candidates,
     Wording,
     claims_of,
     feature_indices,
@@ -40,34 +42,39 @@ class Labeller:
         self, pairs: Sequence[LinkedPair], model: PretrainedModel
     ) -> tuple[list[Statement], list[Statement]]:
         """The facts, and the hints that are too weak to be facts."""
-        candidates = prior_candidates(pairs, model, self.wordings)
-        indices, counts = feature_indices(pairs, candidates)
-        sums = np.bincount(np.repeat(np.arange(len(counts)), counts), self.weights[indices], minlength=len(counts))
-        shifts = MOST_SHIFT * np.tanh(sums / MOST_SHIFT)
-        # Any relation reconstructs a pair better than *none* does, so only a pair's standing among its state's counts.
-        _, states, sizes = np.unique(candidates.states, return_inverse=True, return_counts=True)
-        shifts -= (np.bincount(states, shifts) / sizes)[states]
+        candidates, confidences = self._confidences(pairs, model)
         numbers = candidates.pairs.tolist()
-        # However plain the wording, a fact is no surer than the entities at its ends.
-        ceilings = [pairs[number].pair.reliability for number in numbers]
-        confidences = np.minimum(expit(candidates.logits + shifts), ceilings).tolist()
         symmetric = {relation.id for relation in model.relations if relation.symmetric}
-        statements = []
-        for (subject, relation, object_), rows in sorted(claims_of(pairs, candidates, symmetric).items()):
-            best, *others = sorted(rows, key=lambda row: -confidences[row])
-            if confidences[best] >= LEAST_HINT:
-                stating = [
-                    numbers[row] for row in (best, *others) if row == best or confidences[row] >= LEAST_CONFIDENCE
-                ]
-                sources = tuple((number, pairs[number].first == subject) for number in stating)
-                phrase = next(filter(None, (pairs[number].pair.phrase for number in stating)), "")
-                statements.append(Statement(subject, relation, object_, round(confidences[best], 3), phrase, sources))
+        claims, statements = claims_of(pairs, candidates, symmetric), []
+        for claim in sorted(claims):
+            best, *others = sorted(claims.pop(claim), key=lambda row: -confidences[row])
+            stating = [numbers[best], *(numbers[row] for row in others if confidences[row] >= LEAST_CONFIDENCE)]
+            sources = tuple((number, pairs[number].first == claim[0]) for number in stating)
+            phrase = next(filter(None, (pairs[number].pair.phrase for number in stating)), "")
+            statements.append(Statement(*claim, round(confidences[best], 3), phrase, sources))
         outvoted = contradicted([one for one in statements if one.confidence >= LEAST_CONFIDENCE], model.relations)
         kept = [statement for statement in statements if statement[:3] not in outvoted]
         return (
             [statement for statement in kept if statement.confidence >= LEAST_CONFIDENCE],
             [statement for statement in kept if statement.confidence < LEAST_CONFIDENCE],
         )
+
+    def _confidences(self, pairs: Sequence[LinkedPair], model: PretrainedModel) -> tuple[Candidates, list[float]]:
+        """The candidates that are at least hints, and the encoder's probability of each."""
+        candidates = prior_candidates(pairs, model, self.wordings)
+        sums = np.zeros(len(candidates.pairs))
+        for start in range(0, len(sums), BLOCK):
+            rows = np.arange(start, min(start + BLOCK, len(sums)))
+            indices, counts = feature_indices(pairs, candidates.where(rows))
+            sums[rows] = np.bincount(np.repeat(rows - start, counts), self.weights[indices], minlength=len(rows))
+        shifts = MOST_SHIFT * np.tanh(sums / MOST_SHIFT)
+        # Any relation reconstructs a pair better than *none* does, so only a pair's standing among its state's counts.
+        _, states, sizes = np.unique(candidates.states, return_inverse=True, return_counts=True)
+        shifts -= (np.bincount(states, shifts) / sizes)[states]
+        # However plain the wording, a fact is no surer than the entities at its ends.
+        ceilings = [pairs[number].pair.reliability for number in candidates.pairs]
+        confidences = np.minimum(expit(candidates.logits + shifts), ceilings)
+        return candidates.where(confidences >= LEAST_HINT), confidences[confidences >= LEAST_HINT].tolist()
 
     def to_bytes(self) -> bytes:
         description = json.dumps([[(relation.id, relation.name) for relation in self.relations], self.wordings])
