@@ -142,7 +142,8 @@ def _ruled_out(one: Occurrence, other: Occurrence) -> tuple[str, ...]:
         return ("POSITION_HELD",)
     if any(end.mention.type == "Award" and end.word_after.startswith(("nomin", "nod")) for end in (one, other)):
         return ("AWARD_RECEIVED",)
-    return ("COUNTRY", "LOCATED_IN") if {canonical_name(one), canonical_name(other)} <= STATES else ()
+    names = {canonical_name(end.thing.occurrences[0] if end.thing else end) for end in (one, other)}
+    return ("COUNTRY", "LOCATED_IN") if names <= STATES else ()
 
 
 def _pairs(

@@ -14,6 +14,7 @@ from kgbuild.completion.signals import Signal, analogy_signal, closeness_signal,
 PARTS = {"factorization": 10, "paths": 14, "analogies": 12, "text": 3, "structure": 17}
 """How many feature columns each part has, in order."""
 BATCH = 256
+FEW_HOLDERS = 20
 COMPARED = 12
 """An embedding is compared with this many of the entities that have the link."""
 
@@ -206,9 +207,10 @@ def _standing(evidence: Evidence, entities: Ints, labels: Ints) -> list[Floats]:
 
 
 def _room(evidence: Evidence, entities: Ints, labels: Ints) -> Floats:
-    """Less than one where an entity already has a label that few have twice, such as a country."""
+    """Less than one where an entity already has a label that few have twice, and enough have it to show that."""
     taken = evidence.graph.facts.span(entities, labels)[1] > 0
-    return np.where(taken, np.minimum(2 * np.diagonal(evidence.company)[labels], 1), 1)
+    rooms = np.clip(2 * np.diagonal(evidence.company), FEW_HOLDERS / (FEW_HOLDERS + evidence.holders), 1)
+    return np.where(taken, rooms[labels], 1)
 
 
 def _scale(values: Floats, unit: float = 0.01) -> Floats:

@@ -87,7 +87,7 @@ def choose_settings(knowledge: Knowledge, *, thorough: bool) -> Settings:
         recipe,
         search,
         mining,
-        folds=int(np.clip((100_000 if thorough else 6_000) // facts, 1, 5 if thorough else 2)),
+        folds=int(np.clip((100_000 if thorough else 6_000) // facts, 1, 5)),
         questions=40_000 if thorough else int(np.clip(facts // 5, 4_000, 16_000)),
         passes=16 if thorough else 8,
     )

@@ -26,7 +26,7 @@ class Signal(NamedTuple):
 
 
 def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
-    """Columns: `_tally`; the best rule of length 1, 2, 3 and more; three sums over the paths; the best prior."""
+    """Columns: `_tally`; the best rule of length 1, 2, 3 and more; three sums over paths; the priors' noisy-or."""
     facts, rules = evidence.graph.facts, evidence.paths
     is_rule = rules.strengths > 0
     parts = [(np.zeros(0, np.int64),) * 2 + (np.zeros(0, np.float32),) * 2 + (np.zeros(0, np.int64),)]
@@ -51,7 +51,7 @@ def path_signal(evidence: Evidence, sources: Ints, labels: Ints) -> Signal:
             sums(owners, confidences * np.log(paths), count),
             sums(owners, confidences * chances, count),
             sums(owners, chances, count),
-            maxima(owners, priors, count),
+            -np.expm1(sums(owners, np.log1p(-priors), count)),
         ]
     )
     return Signal(keys, values, columns[0] + columns[2] / 10 + values[:, -1])

@@ -175,18 +175,25 @@ def _join_surnames(members: Members, groups: _Groups) -> None:
 
 def _join_given_names(referents: Mapping[str, Sequence[Referent]], members: Members, groups: _Groups) -> None:
     """ "Sasha", in a sentence with Barack Obama or in his biography, is the Sasha Obama of other documents."""
+    declared = {
+        Key(synonym, ""): key
+        for key in sorted(members)
+        for _, referent in members[key]
+        if referent.type == "Person"
+        for synonym in referent.synonyms
+    }
     for key in sorted(members):
         if not _is_open_name(key, members, groups):
             continue
         meant = Counter(
-            groups.root(full)
+            groups.root(full if full in members else declared[full])
             for document, own in members[key]
             for full in {
                 Key(f"{key.name} {person_name(other.name).words[-1]}", "")
                 for number, other in enumerate(referents[document])
                 if other.type == "Person" and (number == 0 or own.passages[0] in other.passages)
             }
-            if full in members
+            if full in members or full in declared
         )
         if len(meant) == 1 and 2 * meant.total() >= len(members[key]):
             groups.join(next(iter(meant)), key)

@@ -11,6 +11,9 @@ SURE = 0.8
 LANDSLIDE = 10
 """Where a second value is unusual but possible, the first must have this many times its sentences."""
 COUNTRY, LOCATED_IN, TO_A_COUNTRY = "P17", "P131", frozenset({"P17", "P27", "P495"})
+CONTAINMENT = frozenset({COUNTRY, LOCATED_IN, "P30"})
+LARGE_PLACE = 10
+"""A place is large if this many things are said to lie in it."""
 
 
 def contradicted(statements: Sequence[Statement], relations: Sequence[Relation]) -> set[tuple[str, int, str]]:
@@ -30,6 +33,8 @@ def contradicted(statements: Sequence[Statement], relations: Sequence[Relation])
         if property_ == COUNTRY and strong.confidence >= SURE and uses[place, LOCATED_IN] > 3 * uses[place, COUNTRY]
     }
 
+    sizes = Counter(one.object for one in statements if properties.get(one.relation_id) in CONTAINMENT)
+
     def is_contradicted(weak: Statement) -> bool:
         property_ = properties.get(weak.relation_id, "")
         strong, votes = best.get((weak.subject, property_), weak), len(weak.sources)
@@ -37,6 +42,9 @@ def contradicted(statements: Sequence[Statement], relations: Sequence[Relation])
             weak.relation_id in single and votes == 1 < len(strong.sources)
         )
         is_misplaced = property_ in TO_A_COUNTRY and weak.object in regions
-        return (is_outvoted and weak.confidence < strong.confidence) or is_misplaced
+        # Large places are often named together. If one lay in another of its own size, more sentences would say so.
+        inner, outer = sizes[weak.subject], sizes[weak.object]
+        is_peer = property_ in CONTAINMENT and votes <= 2 and min(inner, outer) >= LARGE_PLACE and outer < 3 * inner
+        return (is_outvoted and weak.confidence < strong.confidence) or is_misplaced or is_peer
 
     return {statement[:3] for statement in statements if statement.confidence < SURE and is_contradicted(statement)}

@@ -22,6 +22,7 @@ UNCOMMITTED = frozenset(
 FAILED_ROLES = frozenset(
     {"alleged", "prospective", "potential", "possible", "proposed", "rumored", "rumoured", "would"}
 )
+COMPARISONS = frozenset({"behind", "than", "unlike", "versus", "vs", "except", "besides", "outside"})
 EMBEDDING_RELATIONS = ("xcomp", "ccomp", "csubj", "advcl", "acl", "conj")
 
 
@@ -31,6 +32,8 @@ def is_asserted(paths: Paths, route: Route, first: int, second: int) -> bool:
     if any(word.text == "?" for word in sentence[-2:]) and not any(
         m.end >= len(sentence) - 1 and m.type == "Work" for m in paths.mentions
     ):
+        return False
+    if paths.mentions[first].type == paths.mentions[second].type and _is_comparison(paths, route, first):
         return False
     ends = (paths.heads[first], paths.heads[second])
     linked = [end for end in ends if paths.dependents(end, "cop") and any("nsubj" in step for step in route.steps)]
@@ -42,6 +45,13 @@ def is_asserted(paths: Paths, route: Route, first: int, second: int) -> bool:
     if any(_has(paths, word, FAILED_ROLES) for word in (*route.words, *ends) if word not in predicates):
         return False
     return all(_holds(paths, word) for word in (*predicates, *linked))
+
+
+def _is_comparison(paths: Paths, route: Route, end: int) -> bool:
+    """Two of a kind in "the largest state after Texas" or "ranked behind Ohio" are only set side by side."""
+    markers = {paths.sentence[marker].text.lower() for marker in route.markers}
+    is_naming = any(paths.sentence[word].lemma in ("name", "rename") for word in route.words)
+    return bool(markers & COMPARISONS) or ("after" in markers and paths.mentions[end].type == "Place" and not is_naming)
 
 
 def _has(paths: Paths, word: int, wanted: frozenset[str]) -> bool:
@@ -76,6 +86,8 @@ def _holds(paths: Paths, predicate: int) -> bool:
         return False
     if _is_inverted(paths, predicate, auxiliaries) or _is_conditioned(paths, predicate):
         return False
+    if _is_headline_future(paths, predicate):
+        return False
     return token.head < 0 or _survives_embedding(paths, predicate, bool(auxiliaries))
 
 
@@ -83,6 +95,12 @@ def _is_inverted(paths: Paths, predicate: int, auxiliaries: list[int]) -> bool:
     """As in "had she married him" and "did she marry him"."""
     subjects = paths.dependents(predicate, "nsubj", "nsubj:pass")
     return bool(auxiliaries and subjects) and auxiliaries[0] < subjects[0] < predicate
+
+
+def _is_headline_future(paths: Paths, predicate: int) -> bool:
+    """As in "Acme to buy Norvex", which has an infinitive and no finite verb."""
+    is_infinitive = any(word.text.lower() == "to" for word in paths.sentence[max(predicate - 2, 0) : predicate])
+    return is_infinitive and not any(word.xpos in ("VBD", "VBZ", "VBP", "MD") for word in paths.sentence)
 
 
 def _is_conditioned(paths: Paths, predicate: int) -> bool:

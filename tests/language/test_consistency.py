@@ -37,6 +37,25 @@ def test_a_region_is_no_country(relation, falls):
     assert contradicted(statements, RELATIONS) == ({weak[:3]} if falls else set())
 
 
+@pytest.mark.parametrize(("sentences", "outer_size", "falls"), [(1, 12, True), (5, 12, False), (1, 50, False)])
+def test_a_large_place_in_another_of_its_size(sentences, outer_size, falls):
+    weak = said("Texas", "LOCATED_IN", "Ohio", 0.7, sentences)
+    sizes = {"Texas": 12, "Ohio": outer_size}
+    towns = [said(f"{state}{town}", "LOCATED_IN", state, 0.9) for state in sizes for town in range(sizes[state])]
+    assert contradicted([weak, *towns], RELATIONS) == ({weak[:3]} if falls else set())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Illinois is the fourth most productive state in the country, behind California and Texas.",
+        "Washington is the most populous state in the West after California.",
+    ],
+)
+def test_a_comparison_places_nothing(read, text):
+    assert [fact for fact in read(text).facts if "California" in fact] == []
+
+
 def test_one_country_does_not_lie_in_another(read):
     facts = read("She was born in Mexico, United States.", "He was born in Cardiff, Wales, United Kingdom.").facts
     assert {subject for subject, _, object_ in facts if object_.startswith("United")} == {"Cardiff", "Wales"}

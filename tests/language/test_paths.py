@@ -90,6 +90,7 @@ UNASSERTED = {
         "Mary agreed to marry Peter.",
         "Mary is going to marry Peter.",
         "Mary is to marry Peter in June.",
+        "Mary to marry Peter in June",
     ],
 }
 

@@ -88,7 +88,7 @@ def test_the_python_page(examples, monkeypatch):
 def test_the_readme(examples, monkeypatch, capsys):
     monkeypatch.setenv("KGBUILD_PARSER", "spacy")
     exec("\n".join(blocks("../README.md", "python")), {})
-    assert "Malik Obama" in capsys.readouterr().out
+    assert "SIBLING" in capsys.readouterr().out
     pages = re.findall(r"\]\((docs/\S+\.md)\)", (ROOT / "README.md").read_text())
     assert {ROOT / page for page in pages} == set(ROOT.glob("docs/*.md"))
 
