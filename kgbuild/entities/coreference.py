@@ -8,7 +8,7 @@ from kgbuild.entities.discourse import Occurrence, Reading, Thing
 from kgbuild.entities.lexicon import COMMON_SURNAMES, GIVEN_NAMES
 from kgbuild.entities.names import identity_key, is_acronym, name_key, name_words
 from kgbuild.entities.naming import DESIGNATORS, canonical_name, group_names
-from kgbuild.entities.people import TITLES, is_part_of, person_name, usual_word
+from kgbuild.entities.people import TITLES, is_part_of, likely_forms, person_name, usual_word
 from kgbuild.records.analysis import Referent
 from kgbuild.records.mentions import Mention
 from kgbuild.records.text import Sentence
@@ -70,7 +70,10 @@ def full_forms(spellings: Mapping[str, int], entity_type: str) -> list[str]:
 
     def rank(spelling: str) -> tuple[bool, int, bool, bool, int, str]:
         lacks_surname = called is not None and person_name(spelling).words[-1] != called
-        return lacks_surname, -spellings[spelling], " " not in spelling, spelling.islower(), len(spelling), spelling
+        # A biography gives the formal name twice as a matter of form, which does not make it the usual one.
+        is_formal = entity_type == "Person" and any(len(word) > 1 for word in person_name(spelling).words[1:-1])
+        uses = 1 if is_formal and spellings[spelling] == 2 else spellings[spelling]
+        return lacks_surname, -uses, " " not in spelling, spelling.islower(), len(spelling), spelling
 
     called = usual_word(spellings) if entity_type == "Person" else None
     ranked = sorted(spellings, key=rank)
@@ -89,7 +92,7 @@ def _referent(thing: Thing, is_topic: bool) -> Referent:
         called = usual_word(spellings)
         for name in map(person_name, forms):
             if is_topic or spellings.total() >= BIOGRAPHY_MENTIONS:
-                synonyms += name.everyday_forms(called) + name.maiden_forms()
+                synonyms += likely_forms(name.everyday_forms(called), spellings) + name.maiden_forms()
             elif len(name.words) > 2 and not name.suffix and all(len(word) == 1 for word in name.words[1:-1]):
                 synonyms.append(f"{name.words[0]} {name.words[-1]}")
         titled = [

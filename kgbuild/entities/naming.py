@@ -91,7 +91,7 @@ def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> Non
                 for full, other in family[:number]
                 if other.occurrences
                 and is_fuller_form(short, full)
-                and (other is topic or short.suffix == full.suffix)
+                and (short.suffix == full.suffix or (other is topic and not _goes_by_suffix(full, people)))
                 # Those who are always given a middle name, or are named beside the shorter form, are someone else.
                 and (uses[other] < HABITUAL_USES or all(len(word) == 1 for word in full.words[1:-1]))
                 and not any(seen.place[0] in sentences for seen in other.occurrences)
@@ -103,6 +103,12 @@ def _join_full_names(people: Sequence[Thing], opening: Occurrence | None) -> Non
         for person in people:
             if person is not topic and person.occurrences and person.key in forms:
                 topic.absorb(person)
+
+
+def _goes_by_suffix(full: PersonName, people: Sequence[Thing]) -> bool:
+    """Whether the text keeps saying "Trump Jr.", so that the name without it is the father's."""
+    names = (person_name(seen.text) for person in people for seen in person.occurrences)
+    return sum(name[:2] == (full.words[-1:], full.suffix) for name in names) >= HABITUAL_USES
 
 
 def _join_parts_of_names(things: Sequence[Thing], opening: Occurrence | None) -> None:

@@ -1,7 +1,7 @@
 """The parts of a person's name, and when two names can be one person's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -63,6 +63,20 @@ def person_name(name: str) -> PersonName:
     words = name_words(_NICKNAME.sub("", name).replace(".", ". ")) or (name,)
     suffixed = len(words) > 1 and words[-1] in SUFFIXES
     return PersonName(words[:-1] if suffixed else words, words[-1] if suffixed else "", nicknames)
+
+
+def likely_forms(guesses: Iterable[str], spellings: Iterable[str]) -> list[str]:
+    """Of the guessed short names, those that agree with the ones that the text writes: Tom Brady is no "Pat Brady"."""
+    written = [name for name in map(person_name, spellings) if len(name.words) > 1 and name.words[0] not in TITLES]
+    short = [name for name in written if all(len(word) == 1 for word in name.words[1:-1])]
+    if any(name.suffix == "jr" for name in short):  # without it, the name is his father's
+        return []
+
+    def agrees(guess: PersonName) -> bool:
+        rivals = [name for name in short if name.words[-1] == guess.words[-1]]
+        return not rivals or any(name.given_names & guess.given_names for name in rivals)
+
+    return [guess for guess in guesses if agrees(person_name(guess))]
 
 
 def usual_word(spellings: Mapping[str, int]) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from hashlib import blake2b
 from itertools import combinations
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from kgbuild.entities.coreference import full_forms
 from kgbuild.entities.lexicon import COUNTRIES
 from kgbuild.entities.names import identity_key, office_key
-from kgbuild.entities.people import is_fuller_form, person_name
+from kgbuild.entities.people import TITLES, PersonName, is_fuller_form, person_name
 from kgbuild.records.analysis import Referent
 from kgbuild.records.graph import ENTITY_TYPES, Entity
 
@@ -24,7 +25,9 @@ class Key(NamedTuple):
     """What keeps it apart from others of its name: a type, a document, or nothing."""
 
 
-Members = dict[Key, list[tuple[str, Referent]]]
+Uses = list[tuple[str, Referent]]
+"""Referents, each with its document."""
+Members = dict[Key, Uses]
 
 
 def resolve_entities(referents: Mapping[str, Sequence[Referent]]) -> tuple[list[Entity], dict[str, list[str]]]:
@@ -49,14 +52,13 @@ def resolve_entities(referents: Mapping[str, Sequence[Referent]]) -> tuple[list[
 def _keys(referents: Mapping[str, Sequence[Referent]]) -> dict[str, list[Key]]:
     """One name is one entity whatever its type, but for roles, dates, and works named after a person or place."""
     people_and_places = {
-        identity_key(referent.name)
-        for own in referents.values()
-        for referent in own
-        if referent.type in ("Person", "Place")
+        identity_key(name)
+        for name in {one.name for own in referents.values() for one in own if one.type in ("Person", "Place")}
     }
+    name_key = cache(_name_key)
 
     def key(document: str, referent: Referent) -> Key:
-        name = _name_key(_most_exact(referent), referent.type)
+        name = name_key(_most_exact(referent), referent.type)
         if referent.local:
             return Key(name, f"in {document}")
         if referent.type == "Person" and " " not in name:
@@ -75,7 +77,7 @@ def _name_key(name: str, entity_type: str) -> str:
 
 def _most_exact(referent: Referent) -> str:
     """Two documents that say "George Bush" are told apart by the middle names that each gives once."""
-    if referent.type != "Person":
+    if referent.type != "Person" or not referent.synonyms:
         return referent.name
     short = person_name(referent.name)
     fuller = [name for name in referent.synonyms if len(short.words) > 1 and is_fuller_form(short, person_name(name))]
@@ -109,6 +111,8 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
     declared: dict[Key, Counter[Key]] = defaultdict(Counter)
     for key, own in members.items():
         for _, referent in own:
+            if not referent.synonyms:
+                continue
             for name in {_name_key(name, referent.type) for name in (referent.name, *referent.synonyms)} - {key.name}:
                 declared[Key(name, "Person" if referent.type == "Person" and " " not in name else "")][key] += 1
     # Longer names go first, so that the forms of one person count together when a shorter name is decided.
@@ -122,6 +126,7 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
             if (
                 count > sum(_are_told_apart(own, other, synonym) for own, other in sharing)
                 and first.name not in COUNTRIES
+                and not _is_wrong_guess(members[owner], synonym, members[synonym])
             ):
                 owners[groups.root(owner)] += count
                 names[groups.root(owner)] = person_name(_most_exact(first))
@@ -130,6 +135,19 @@ def _join_synonyms(members: Members, groups: _Groups) -> None:
         for owner, count in owners.items():
             if one_person or count > 2 * (owners.total() - count):
                 groups.join(owner, synonym)
+
+
+def _is_wrong_guess(owners: Uses, synonym: Key, bearers: Uses) -> bool:
+    """A short name that was only guessed for one person is not theirs if its bearer has another formal name."""
+
+    def written(uses: Uses) -> set[PersonName]:
+        return {person_name(name) for _, referent in uses if referent.type == "Person" for name in referent.spellings}
+
+    own = written(owners)
+    if not own or synonym.name in {name.key for name in own}:
+        return False
+    formal = [name for name in written(bearers) if len(name.words) > 2 and name.words[0] not in TITLES]
+    return bool(formal) and not any(is_fuller_form(a, b) or is_fuller_form(b, a) for a in formal for b in own)
 
 
 def _are_told_apart(owner: Referent, other: Referent, synonym: Key) -> bool:
@@ -200,14 +218,15 @@ def _join_given_names(referents: Mapping[str, Sequence[Referent]], members: Memb
 
 
 def _entity(root: Key, referents: list[Referent]) -> Entity:
-    types: Counter[str] = Counter()
-    spellings: Counter[str] = Counter()
+    types: dict[str, int] = defaultdict(int)
+    spellings: dict[str, int] = defaultdict(int)
     for referent in referents:
         types[referent.type] += len(referent.passages)
-        spellings.update(referent.spellings)
+        for spelling, count in referent.spellings.items():
+            spellings[spelling] += count
     # A type that the user gave outranks the tagger's.
     entity_type = max(sorted(types), key=lambda kind: (kind not in ENTITY_TYPES, types[kind]))
-    names = {referent.name: spellings[referent.name] for referent in referents}
+    names = {referent.name: spellings.get(referent.name, 0) for referent in referents}
     commonest = dict(sorted(names.items(), key=lambda item: (-item[1], item[0]))[:MAX_SPELLINGS_COMPARED])
     name = full_forms(commonest, entity_type)[0] if len(names) > 1 else referents[0].name
     if entity_type == "Role":

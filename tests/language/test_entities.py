@@ -217,3 +217,30 @@ def test_the_opening_name_is_not_short_for_one_named_later(read):
         "He admires Francis Xavier. Francis was born in Lima."
     )
     assert ("Francis", "PLACE_OF_BIRTH", "Lima") in result.facts
+
+
+def test_a_middle_name_is_not_guessed_for_one_whose_everyday_name_is_given(read):
+    result = read(
+        "Thomas Patrick Hale is an athlete. Hale lives in Leeds. Hale studied at Yale. In 2010 Tom Hale won a medal.",
+        "Patrick Hale is a judge. He was born in Hull.",
+        "Anna Berg met Thomas Hale in Oslo.",
+    )
+    assert len(people(result)) == 3 and ("Patrick Hale", "PLACE_OF_BIRTH", "Hull") in result.facts
+
+
+def test_a_son_who_goes_by_junior_is_not_his_father(read):
+    result = read(
+        "Peter John Novak Jr. is a chemist. Novak Jr. was born in Ohio. He studied at Yale, where Novak Jr. rowed. "
+        "Later Novak Jr. moved to Lima. The firm was founded by Peter Novak.",
+        "Peter Novak is a banker. He was born in Brno.",
+    )
+    births = {subject: place for subject, relation, place in result.facts if relation == "PLACE_OF_BIRTH"}
+    assert births["Peter Novak"] == "Brno" and len(births) == 2
+
+
+def test_a_guessed_name_does_not_take_someone_with_a_formal_name_of_their_own(read):
+    result = read(
+        "George Richard Lund is a writer. Lund lives in Leeds. Lund was born in York.",
+        "Enrique Lund Morales, known professionally as Rick Lund, is a singer. Rick Lund was born in Lima.",
+    )
+    assert len({subject for subject, relation, _ in result.facts if relation == "PLACE_OF_BIRTH"}) == 2
