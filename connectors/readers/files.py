@@ -34,26 +34,26 @@ def suffix_of(path: Path) -> str:
 def find_files(folder: Path, skip: Path) -> list[Path]:
     """Each document below a folder, once. A folder that can't be listed is among them, so that it gets reported."""
     root = folder.resolve()
-    seen = {skip.resolve(), *root.parents}
+    seen = set(map(str, (skip.resolve(), *root.parents)))
     found = []
     # Links wait at the far end, so a file that can be reached both ways keeps its own path.
-    waiting = deque([folder])
+    waiting = deque([(folder, str(root))])
     while waiting:
-        path = waiting.pop()
-        real = Path(os.path.realpath(path))
+        path, real = waiting.pop()
         if real in seen:
             continue
         seen.add(real)
         try:
-            if path.is_dir():
-                entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith((".", "~$")))
-                waiting.extendleft(entry for entry in entries if entry.is_symlink())
-                waiting.extend(entry for entry in reversed(entries) if not entry.is_symlink())
-            elif suffix_of(path) in KINDS and (path.is_file() or not path.exists()):
+            if suffix_of(path) in KINDS and (path.is_file() or not path.exists()):
                 found.append(path)
+            elif path.is_dir():
+                entries = sorted(os.scandir(real), key=lambda entry: entry.name)
+                entries = [entry for entry in entries if not entry.name.startswith((".", "~$"))]
+                waiting.extendleft((path / one.name, os.path.realpath(one)) for one in entries if one.is_symlink())
+                waiting.extend((path / one.name, one.path) for one in reversed(entries) if not one.is_symlink())
         except OSError:
             found.append(path)
-    return sorted(found)
+    return sorted(found, key=lambda path: path.parts)
 
 
 def read_bytes(path: Path, megabytes: int = MAX_FILE_MEGABYTES) -> bytes:

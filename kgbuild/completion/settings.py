@@ -88,6 +88,6 @@ def choose_settings(knowledge: Knowledge, *, thorough: bool) -> Settings:
         search,
         mining,
         folds=int(np.clip((100_000 if thorough else 6_000) // facts, 1, 5)),
-        questions=40_000 if thorough else int(np.clip(facts // 5, 4_000, 16_000)),
+        questions=40_000 if thorough else int(np.clip(facts // 5, 4_000, 10_000)),
         passes=16 if thorough else 8,
     )

@@ -24,6 +24,7 @@ class Workspace:
         self.folder = folder.resolve()
         self.ledger_file = self.folder / "ledger.sqlite"
         self.archive_file = self.folder / "archive.sqlite"
+        self._base = f"{self.folder.parent.as_posix().rstrip('/')}/"
         self._states = self.folder / "states"
         self._lock = self.folder / "kgbuild.lock"
         self._holder = self.folder / "kgbuild.holder"
@@ -53,9 +54,9 @@ class Workspace:
 
     def label(self, path: Path) -> str:
         """How the ledger writes an absolute path: relative to where the workspace lies, if it is below that."""
-        base = self.folder.parent
-        shown = path.relative_to(base) if path.is_relative_to(base) else path
-        return os.fsencode(shown.as_posix()).decode(errors="backslashreplace")
+        # As text, since pathlib's own way takes a second for 30,000 files.
+        shown = f"{path.as_posix()}/".removeprefix(self._base)[:-1] or "."
+        return os.fsencode(shown).decode(errors="backslashreplace")
 
     def label_of_argument(self, path: Path) -> str:
         """The label of a path as the user gave it. A folder is the same however it is reached."""
@@ -75,9 +76,8 @@ class Workspace:
     def keep_only_state(self, number: int) -> None:
         for folder in self._states.glob("*"):
             if folder != self.state_folder(number):
-                shutil.rmtree(
-                    folder, ignore_errors=True
-                )  # Windows keeps what a reader has open; the next change retries
+                # Windows keeps what a reader has open; the next change retries.
+                shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def held(self, command: str) -> Iterator[None]:

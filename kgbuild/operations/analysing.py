@@ -32,6 +32,8 @@ BATCHES_PER_WORKER = 12
 """At least this many, so that workers end together and an interruption loses little."""
 WORDS_WORTH_A_WORKER = 10_000
 """About what a worker parses in the time that it takes to start."""
+LARGE_CORPUS_WORDS = 2_000_000
+"""Past this, even one page is parsed by a worker, which gives its memory back before the graph is derived."""
 LONG_RUN_SECONDS = 300
 
 Analysed = list[tuple[str, bytes]]
@@ -76,6 +78,7 @@ def analyse_missing(change: Change, recipe: Recipe, crew: Crew) -> None:
     if not crew.cluster:
         fetch_parser(recipe.parser)
     total = sum(words.values())
+    is_large = sum(entry.words for entry in change.documents_before) + total > LARGE_CORPUS_WORDS
     forecast = _Forecast(change, total, is_due=recipe.parser == "stanza")
     with change.reporter.step("Parsing", total) as advance:
 
@@ -105,7 +108,7 @@ def analyse_missing(change: Change, recipe: Recipe, crew: Crew) -> None:
 
             with cluster_workers(crew.cluster) as (executor, workers):
                 spread(executor, workers)
-        elif (workers := min(crew.workers or _suitable_workers(total), len(words))) > 1:
+        elif (workers := min(crew.workers or _suitable_workers(total), len(words))) > 1 or is_large:
             from kgbuild.connectors.workers import local_workers
 
             with local_workers(workers) as executor:

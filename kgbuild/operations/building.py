@@ -18,7 +18,9 @@ from kgbuild.entities.names import name_key
 from kgbuild.ledger.snapshot import write_snapshot
 from kgbuild.operations import state
 from kgbuild.operations.change import Change
-from kgbuild.operations.deriving import derive
+from kgbuild.operations.deriving import Derived, derive
+
+MANY_SENTENCES = 100_000
 
 
 def build_state(
@@ -41,12 +43,11 @@ def build_state(
         # The database does most of its work outside Python, so it is written beside the rest.
         with change.reporter.step(description), ThreadPoolExecutor(1) as beside:
             database = beside.submit(EmbeddedStore(folder / state.DATABASE).write, derived.graph)
-            graph, overview, paths, identifiers, knowledge, labeller = derived
-            write_snapshot(folder / state.SNAPSHOT, graph, overview, paths, identifiers, name_key)
-            if labeller:
-                (folder / state.LABELLER).write_bytes(labeller.to_bytes())
-            if paths:
-                (folder / state.PATH_INDEX).write_bytes(PathIndex.build(knowledge.path_vectors).to_bytes())
+            if retrain and len(derived.graph.chunks) > MANY_SENTENCES:
+                database.result()  # with torch loaded, both at once would take too much memory
+            _write_files(folder, derived)
+            knowledge = derived.knowledge
+            del derived
             if retrain:
                 from kgbuild.completion.fitting import fit
 
@@ -57,6 +58,15 @@ def build_state(
             (folder / state.COMPLETION).write_bytes(save(completion.to_arrays()))
             database.result()
     _flush(folder)
+
+
+def _write_files(folder: Path, derived: Derived) -> None:
+    graph, overview, paths, identifiers, knowledge, labeller = derived
+    write_snapshot(folder / state.SNAPSHOT, graph, overview, paths, identifiers, name_key)
+    if labeller:
+        (folder / state.LABELLER).write_bytes(labeller.to_bytes())
+    if paths:
+        (folder / state.PATH_INDEX).write_bytes(PathIndex.build(knowledge.path_vectors).to_bytes())
 
 
 @contextmanager

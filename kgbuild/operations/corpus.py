@@ -4,7 +4,6 @@ import hashlib
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from sys import intern
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,15 +27,15 @@ class Source(NamedTuple):
     """One for each passage."""
 
 
-def load_sources(archive: Archive, documents: Iterable[DocumentEntry], recipe: str) -> dict[str, Source]:
-    sources = {}
+def load_sources(archive: Archive, documents: Sequence[DocumentEntry], recipe: str) -> dict[str, Source]:
     pool = _Pool()
-    for entry in documents:
-        analysis, document = archive.analysis(recipe, entry.digest), archive.text(entry.digest)
-        analysis.pairs[:] = map(pool.pair, analysis.pairs)
-        analysis.referents[:] = map(pool.referent, analysis.referents)
-        sources[entry.path] = Source(analysis, [_chunk(entry.path, document, *span) for span in analysis.passages])
-    return sources
+    analyses = [pool.analysis(archive.analysis(recipe, entry.digest)) for entry in documents]
+    # Chunks outlive the analyses. Made among them, they would keep that memory from being given back.
+    return {
+        entry.path: Source(analysis, [_chunk(entry.path, document, *span) for span in analysis.passages])
+        for entry, analysis in zip(documents, analyses, strict=True)
+        for document in [archive.text(entry.digest)]
+    }
 
 
 class _Pool:
@@ -47,7 +46,12 @@ class _Pool:
         self._tables: dict[tuple[Any, ...], Any] = {}
         self._embeddings: dict[str, bytes] = {}
 
-    def pair(self, pair: Pair) -> Pair:
+    def analysis(self, analysis: Analysis) -> Analysis:
+        return Analysis(
+            analysis.passages, [*map(self._referent, analysis.referents)], [*map(self._pair, analysis.pairs)]
+        )
+
+    def _pair(self, pair: Pair) -> Pair:
         share = self._values.setdefault
         return Pair(
             pair.first,
@@ -65,9 +69,10 @@ class _Pool:
             share(pair.reliability, pair.reliability),
         )
 
-    def referent(self, referent: Referent) -> Referent:
+    def _referent(self, referent: Referent) -> Referent:
         name, kind, spellings, *rest = referent
-        return Referent._make((intern(name), intern(kind), self._table(spellings), *rest))
+        share = self._values.setdefault
+        return Referent._make((share(name, name), share(kind, kind), self._table(spellings), *rest))
 
     def _table(self, table: dict[Any, Any]) -> Any:
         return self._tables.setdefault((*table, *table.values()), table) if len(table) <= 1 else table
