@@ -261,9 +261,18 @@ def _join_short_forms(things: Sequence[Thing]) -> None:
         meant = [other for other in longer[thing.key.upper() if abbreviated else thing.key] if other.occurrences]
         if len(meant) != 1 or meant[0] is thing:
             continue
-        # "Sony" before or beside "Sony Music" is another firm. A short form comes after the long one.
+        # "Sony" before or beside "Sony Music" is another firm. Only a headline puts the short form first.
         sentences = [seen.place[0] for seen in meant[0].occurrences]
-        is_later = all(seen.place[0] > sentences[0] and seen.place[0] not in sentences for seen in thing.occurrences)
+        is_later = all(
+            (seen.place[0] > sentences[0] or _is_in_headline(seen)) and seen.place[0] not in sentences
+            for seen in thing.occurrences
+        )
         is_designated = meant[0].key.rpartition(" ")[2] in DESIGNATORS or not meant[0].key.startswith(thing.key)
         if abbreviated or (thing.type == "Organization" and (is_later or is_designated)):
             meant[0].absorb(thing)
+
+
+def _is_in_headline(occurrence: Occurrence) -> bool:
+    """A title that is only the name, such as "Sony", is no headline: it gives the name in full."""
+    sentence, mention = occurrence.sentence, occurrence.mention
+    return occurrence.place[0] == 0 and sentence[-1].upos != "PUNCT" and mention.end - mention.start < len(sentence)

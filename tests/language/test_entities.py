@@ -244,3 +244,15 @@ def test_a_guessed_name_does_not_take_someone_with_a_formal_name_of_their_own(re
         "Enrique Lund Morales, known professionally as Rick Lund, is a singer. Rick Lund was born in Lima.",
     )
     assert len({subject for subject, relation, _ in result.facts if relation == "PLACE_OF_BIRTH"}) == 2
+
+
+@pytest.mark.parametrize("headline", ["Norvik opens a plant in Spain", "Norvik to buy Halden Marine for $410 million"])
+def test_a_headline_may_shorten_a_company_before_the_story_names_it(read, headline):
+    result = read(f"{headline}\n\nNorvik Energy makes turbines in Bergen. Norvik was founded in 1974.")
+    assert "Norvik" not in result.entities
+    assert ("Norvik Energy", "INCEPTION", "1974") in result.facts
+
+
+def test_a_company_named_in_prose_before_a_longer_name_stays_apart(read):
+    result = read("Sony makes cameras in Tokyo. Sony Music signs singers in London. Sony was founded in 1946.")
+    assert {"Sony", "Sony Music"} <= result.entities.keys()
