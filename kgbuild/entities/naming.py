@@ -268,7 +268,8 @@ def _join_short_forms(things: Sequence[Thing]) -> None:
             for seen in thing.occurrences
         )
         is_designated = meant[0].key.rpartition(" ")[2] in DESIGNATORS or not meant[0].key.startswith(thing.key)
-        if abbreviated or (thing.type == "Organization" and (is_later or is_designated)):
+        is_organization = thing.types["Organization"] == max(thing.types.values())
+        if abbreviated or (is_organization and (is_later or is_designated)):
             meant[0].absorb(thing)
 
 

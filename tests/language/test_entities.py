@@ -246,7 +246,9 @@ def test_a_guessed_name_does_not_take_someone_with_a_formal_name_of_their_own(re
     assert len({subject for subject, relation, _ in result.facts if relation == "PLACE_OF_BIRTH"}) == 2
 
 
-@pytest.mark.parametrize("headline", ["Norvik opens a plant in Spain", "Norvik to buy Halden Marine for $410 million"])
+@pytest.mark.parametrize(
+    "headline", ["Norvik shares rise on strong profits", "Norvik to buy Halden Marine for $410 million"]
+)
 def test_a_headline_may_shorten_a_company_before_the_story_names_it(read, headline):
     result = read(f"{headline}\n\nNorvik Energy makes turbines in Bergen. Norvik was founded in 1974.")
     assert "Norvik" not in result.entities
@@ -256,3 +258,8 @@ def test_a_headline_may_shorten_a_company_before_the_story_names_it(read, headli
 def test_a_company_named_in_prose_before_a_longer_name_stays_apart(read):
     result = read("Sony makes cameras in Tokyo. Sony Music signs singers in London. Sony was founded in 1946.")
     assert {"Sony", "Sony Music"} <= result.entities.keys()
+
+
+def test_a_town_in_a_headline_stays_apart_from_a_company_named_after_it(read):
+    result = read("Snow closes roads in Chicago\n\nChicago Tribune reported the storm. Ann Lee was born in Chicago.")
+    assert {"Chicago", "Chicago Tribune"} <= result.entities.keys()
